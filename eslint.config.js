@@ -1,0 +1,55 @@
+import js from "@eslint/js";
+import reactHooks from "eslint-plugin-react-hooks";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+const LIBRARY = ["core", "schema", "messages", "recorder"];
+const BELOW_SERVER = [...LIBRARY, "dispatch", "sources", "api", "store", "alerts", "demo"];
+const ALL = [...BELOW_SERVER, "server", "cli"];
+
+/** Which folders of `lib` each folder may import. See docs/architecture.md. */
+const MAY_IMPORT = {
+  "lib/core": [],
+  "lib/schema": ["core"],
+  "lib/messages": ["core"],
+  "lib/recorder": ["core"],
+  "lib/dispatch": LIBRARY,
+  "lib/sources": ["core", "messages"],
+  "lib/api": ["core"],
+  "lib/store": ["core", "schema", "api"],
+  "lib/alerts": ["core", "api", "store"],
+  "lib/demo": ["core", "dispatch"],
+  "lib/server": BELOW_SERVER,
+  "lib/cli": ALL,
+  components: ["core", "api"],
+};
+
+const importDirections = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
+  const forbidden = [...ALL, "app", "components"].filter(
+    (name) => !allowed.includes(name) && name !== folder.replace("lib/", ""),
+  );
+  const pattern = {
+    regex: `^((\\.\\./)+|@/)(lib/)?(${forbidden.join("|")})(/|$)`,
+    message: `Of our own code, ${folder} may import: ${allowed.join(", ") || "nothing"}.`,
+  };
+  return {
+    files: [`${folder}/**/*.{ts,tsx}`],
+    ignores: ["**/*.test.*", "**/testing/**"],
+    rules: { "no-restricted-imports": ["error", { patterns: [pattern] }] },
+  };
+});
+
+export default tseslint.config(
+  { ignores: [".next", "**/dist", "lib/store/generated", "next-env.d.ts", "test-results"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+    },
+  },
+  { files: ["{app,components}/**/*.{ts,tsx}"], ...reactHooks.configs.flat.recommended },
+  importDirections,
+);

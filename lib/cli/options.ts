@@ -1,0 +1,26 @@
+import { Option, type Command } from "commander";
+import { DEFAULT_PROJECT, DEFAULT_URL } from "../core/event";
+
+export interface ClientOptions {
+  url: string;
+  project: string;
+  key?: string;
+  json?: boolean;
+}
+
+export function projectOption(): Option {
+  return new Option("--project <name>", "the project").default(DEFAULT_PROJECT);
+}
+
+/** The options of a command that talks to a server. */
+export function withServerOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--url <url>", "the toolfault server").env("TOOLFAULT_URL").default(DEFAULT_URL))
+    .addOption(new Option("--key <key>", "an API key, if the server asks for one").env("TOOLFAULT_KEY"))
+    .addOption(projectOption());
+}
+
+/** The options of a command that talks to a server and prints results. */
+export function withClientOptions(command: Command): Command {
+  return withServerOptions(command).option("--json", "print JSON");
+}

@@ -1,0 +1,87 @@
+import type { FailureClass } from "./classes";
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+}
+
+/** One tool call, failed or not. */
+export interface CallEvent {
+  /** Unique within a project; the first copy wins. */
+  id: string;
+  tool: string;
+  conversation: string;
+  /** When the call began, RFC 3339. */
+  at: string;
+  /** The flag that the model saw. */
+  isError: boolean;
+
+  /** Senders set it only from structure, or for an unflagged failure. */
+  class?: FailureClass;
+  /** What the model was told; only for failures. */
+  message?: string;
+  errorCode?: string;
+  httpStatus?: number;
+  requestId?: string;
+  /** Stack and causes; never shown to the model. */
+  detail?: string;
+  /** Absent means not recorded, and is never diagnosed. */
+  input?: unknown;
+  /** JSON Pointers of input values that were cut or redacted. */
+  altered?: string[];
+  /** The source's own id, verbatim. */
+  toolUseId?: string;
+  toolVersion?: string;
+  /** The model message that asked; without it a call is its own turn. */
+  turn?: string;
+  /** Position in the conversation. */
+  seq?: number;
+  stopReason?: string;
+  model?: string;
+  /** The turn's, repeated on each of its calls. */
+  usage?: Usage;
+  durationMs?: number;
+  attempts?: number;
+  parentConversation?: string;
+  release?: string;
+  environment?: string;
+  traceId?: string;
+  source?: string;
+  atEstimated?: boolean;
+}
+
+/** A tool as the Messages API takes it. */
+export interface ToolDefinition {
+  name: string;
+  description?: string;
+  input_schema: Record<string, unknown>;
+  input_examples?: unknown[];
+  strict?: boolean;
+}
+
+/** How many events a sender has lost since it started. Totals, so that a repeated batch adds nothing. */
+export interface DropReport {
+  /** Random, and the same for the life of one recorder. */
+  sender: string;
+  reasons: Record<string, number>;
+}
+
+/** The body of `POST /api/v1/events`. */
+export interface EventBatch {
+  project: string;
+  events: CallEvent[];
+  tools?: ToolDefinition[];
+  dropped?: DropReport;
+}
+
+export interface IngestReceipt {
+  accepted: number;
+  duplicates: number;
+  rejected: { index: number; reason: string }[];
+}
+
+export const DEFAULT_PROJECT = "default";
+export const DEFAULT_PORT = 4319;
+export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}`;

@@ -1,0 +1,85 @@
+import { isFault, type FailureClass } from "./classes";
+
+/** A run that spans this many turns is a loop. */
+export const LOOP_TURNS = 3;
+
+/** What one call, or one turn's calls of a tool, mean for the run that they fall in. */
+export type RunEffect = "success" | "fault" | "neutral";
+
+export function effectOfCall(failureClass: FailureClass | null | undefined): RunEffect {
+  if (failureClass == null) return "success";
+  // A red test run is ordinary work, not a failed attempt.
+  return isFault(failureClass) && failureClass !== "command_failed" ? "fault" : "neutral";
+}
+
+export function effectOfTurn(classes: readonly (FailureClass | null | undefined)[]): RunEffect {
+  const effects = classes.map(effectOfCall);
+  if (effects.includes("success")) return "success";
+  return effects.includes("fault") ? "fault" : "neutral";
+}
+
+/** How many failing turns the open run has after one more turn. Zero means that no run is open. */
+export function failingTurnsAfter(before: number, effect: RunEffect): number {
+  if (effect === "success") return 0;
+  return effect === "fault" ? before + 1 : before;
+}
+
+export interface RunCall {
+  id: string;
+  turn?: string | null;
+  class?: FailureClass | null;
+}
+
+export interface Run<Call> {
+  /** The faults, one list for each failing turn. */
+  turns: Call[][];
+  /** The calls after the first failing turn that count, the ones that finally worked included. */
+  retries: Call[];
+  /** The success that ended the run. */
+  recovery?: Call;
+  /** Whether the retry cap refused a call during the run. */
+  capped: boolean;
+}
+
+/** The runs among one conversation's calls of one tool, which must be in order. */
+export function findRuns<Call extends RunCall>(calls: readonly Call[]): Run<Call>[] {
+  const runs: Run<Call>[] = [];
+  let open: Run<Call> | undefined;
+  for (const turn of groupByTurn(calls)) {
+    const effect = effectOfTurn(turn.map((call) => call.class));
+    const counted = turn.filter((call) => effectOfCall(call.class) !== "neutral");
+    if (open) {
+      open.retries.push(...counted);
+      open.capped ||= turn.some((call) => call.class === "blocked");
+    }
+    if (effect === "fault") {
+      if (!open) runs.push((open = { turns: [], retries: [], capped: false }));
+      open.turns.push(counted);
+    } else if (effect === "success" && open) {
+      open.recovery = turn.find((call) => call.class == null);
+      open = undefined;
+    }
+  }
+  return runs;
+}
+
+export function isLoop(run: Run<unknown>): boolean {
+  return run.turns.length >= LOOP_TURNS;
+}
+
+/** Calls by the model message that asked for them, in order of each turn's first call. */
+export function groupByTurn<Call extends RunCall>(calls: readonly Call[]): Call[][] {
+  const turns = new Map<string, Call[]>();
+  for (const call of calls) {
+    const key = turnKey(call);
+    const turn = turns.get(key);
+    if (turn) turn.push(call);
+    else turns.set(key, [call]);
+  }
+  return [...turns.values()];
+}
+
+/** A call that names no turn is a turn of its own. */
+export function turnKey(call: RunCall): string {
+  return call.turn == null ? `call:${call.id}` : `turn:${call.turn}`;
+}

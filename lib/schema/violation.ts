@@ -1,0 +1,16 @@
+import type { Cause } from "../core/causes";
+
+/** One mistake in one input, however many validator errors it set off. */
+export interface Violation {
+  cause: Cause;
+  /** Where the finding belongs: `*` for array positions, and the right name for a misnamed property. */
+  path: string;
+  /** Where the offending value stands in this input, or would stand if it is missing. */
+  pointer: string;
+  /** The offending value; absent when it is missing. */
+  sent?: unknown;
+  /** The name that a misnamed property, or the wrapper of a wrapped input, was sent under. */
+  sentAs?: string;
+  /** What the schema allows there, as a phrase: `an integer from 1 to 100`. */
+  allowed: string;
+}
