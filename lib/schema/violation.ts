@@ -11,6 +11,12 @@ export interface Violation {
   sent?: unknown;
   /** The name that a misnamed property, or the wrapper of a wrapped input, was sent under. */
   sentAs?: string;
+  /** The right name of a misnamed property. */
+  name?: string;
   /** What the schema allows there, as a phrase: `an integer from 1 to 100`. */
   allowed: string;
+  /** How many more items of the same array have this mistake. */
+  repeats?: number;
 }
+
+export type Mistake = Omit<Violation, "path" | "repeats">;

@@ -1,0 +1,56 @@
+import { childPointer, isWithin, pointerSegments } from "../core/pointer";
+import { findComplaints, type Complaint } from "./complaints";
+import { diagnoseNames } from "./diagnose-names";
+import { diagnoseValue, isEmpty } from "./diagnose-value";
+import type { Validator } from "./validator";
+import type { Mistake, Violation } from "./violation";
+
+const MAX_PLACES = 200;
+const MAX_VIOLATIONS = 20;
+
+/** Turns what the validator says of an input into one violation for each mistake. */
+export function diagnose(validator: Validator, input: unknown, altered: readonly string[]): Violation[] {
+  const byPointer = new Map<string, Complaint[]>();
+  for (const complaint of findComplaints(validator, input, altered)) {
+    const group = byPointer.get(complaint.pointer);
+    if (group) group.push(complaint);
+    else if (byPointer.size < MAX_PLACES) byPointer.set(complaint.pointer, [complaint]);
+  }
+
+  const violations = new Map<string, Violation>();
+  for (const mistake of [...byPointer.values()].flatMap((group) => mistakesAt(validator, input, group))) {
+    if (altered.some((at) => isWithin(mistake.pointer, at))) {
+      // The name is still wrong when the value under it was redacted.
+      if (mistake.cause !== "misnamed_property") continue;
+      delete mistake.sent;
+    }
+    const path = pathOf(input, mistake);
+    const key = `${mistake.cause} ${path}`;
+    const first = violations.get(key);
+    if (first) first.repeats = (first.repeats ?? 0) + 1;
+    else violations.set(key, { ...mistake, path });
+  }
+  return [...violations.values()].slice(0, MAX_VIOLATIONS);
+}
+
+function mistakesAt(validator: Validator, input: unknown, complaints: Complaint[]): Mistake[] {
+  const aboutValue = complaints.filter(({ property }) => property === undefined);
+  if (aboutValue.length > 0) return [diagnoseValue(validator.schema, input, aboutValue)];
+  if (isEmpty(complaints[0]!.value)) {
+    const mistake = diagnoseValue(validator.schema, input, complaints);
+    if (mistake.cause === "empty_for_optional") return [mistake];
+  }
+  return diagnoseNames(validator, complaints);
+}
+
+function pathOf(input: unknown, { pointer, name }: Mistake): string {
+  const segments = pointerSegments(pointer);
+  if (name !== undefined) segments[segments.length - 1] = name;
+  let path = "";
+  let value = input;
+  for (const segment of segments) {
+    path = childPointer(path, Array.isArray(value) ? "*" : segment);
+    value = (value as Record<string, unknown> | null | undefined)?.[segment];
+  }
+  return path;
+}
