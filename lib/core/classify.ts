@@ -1,14 +1,118 @@
 import type { FailureClass } from "./classes";
+import { plainError, statementOf } from "./error-text";
 import type { CallEvent } from "./event";
+import { CLASS_BY_CODE, classOfStatus, CODE_IN_TEXT, STATUS_IN_TEXT } from "./rules/codes";
+import { HARNESS_RULES, PERSON_SPEAKING, SHELL_NOTE_RULES } from "./rules/harness";
+import { OTHER_LANGUAGE_RULES } from "./rules/languages";
+import { MESSAGE_RULES, OVERRIDING_RULES, WEAK_RULES } from "./rules/messages";
+import { firstMatch, toWords } from "./rules/rule";
+import { isShellTool } from "./tool-kinds";
 
 export type ClassifiableCall = Pick<
   CallEvent,
   "tool" | "isError" | "class" | "message" | "errorCode" | "httpStatus" | "stopReason" | "input"
 >;
 
+const CUT_OFF = new Set(["max_tokens", "model_context_window_exceeded"]);
+const EXAMINED_LENGTH = 1_500;
+
 /** The class of a failure, or undefined for a success. */
 export function classify(call: ClassifiableCall): FailureClass | undefined {
   if (call.class) return call.class;
   if (!call.isError) return undefined;
-  return call.stopReason === "max_tokens" ? "truncated" : "unknown";
+  if (call.stopReason && CUT_OFF.has(call.stopReason)) return "truncated";
+  const text = plainError(call.message ?? "");
+  return byStructure(call, text) ?? byMessage(call.tool, text) ?? byVagueStructure(call) ?? "unknown";
+}
+
+/** These say little more than "something was wrong", so the message gets to speak first. */
+const VAGUE = new Set<FailureClass | undefined>(["invalid_input", "internal"]);
+
+function byStructure({ errorCode, httpStatus }: ClassifiableCall, text: string): FailureClass | undefined {
+  const byCode = classOfCode(errorCode);
+  const byStatus = httpStatus === undefined ? undefined : classOfStatus(httpStatus);
+  // The same words mean "no seats left" from a tool and "pay your bill" from its supplier.
+  if (httpStatus === 402) return byStatus;
+  if (byCode && !VAGUE.has(byCode)) return byCode;
+  if (!byStatus) return undefined;
+  const statement = wordsOutsideQuotes(statementOf(text));
+  const refined = firstMatch(VAGUE.has(byStatus) && !byCode ? MESSAGE_RULES : OVERRIDING_RULES, statement);
+  return refined ?? byStatus;
+}
+
+function byVagueStructure({ errorCode }: ClassifiableCall): FailureClass | undefined {
+  return classOfCode(errorCode);
+}
+
+function classOfCode(code: string | undefined): FailureClass | undefined {
+  if (!code) return undefined;
+  if (/^[45]\d\d$/.test(code)) return classOfStatus(Number(code));
+  const text = toWords(code.slice(0, EXAMINED_LENGTH));
+  return CLASS_BY_CODE.get(code) ?? firstMatch(MESSAGE_RULES, text) ?? firstMatch(WEAK_RULES, text);
+}
+
+function byMessage(tool: string, text: string): FailureClass | undefined {
+  if (text === "") return undefined;
+  const start = text.slice(0, EXAMINED_LENGTH);
+  const byHarness = firstMatch(HARNESS_RULES, toWords(start));
+  if (byHarness === "command_failed") return byShellNote(text);
+  if (byHarness) return byHarness;
+  if (isShellTool(tool)) return isPersonSpeaking(text) ? "declined" : byShellNote(text);
+
+  const statement = withoutName(statementOf(text).slice(0, EXAMINED_LENGTH), tool);
+  const rest = withoutName(start, tool);
+  return (
+    byClearWording(statement) ??
+    byClearWording(rest) ??
+    firstMatch(WEAK_RULES, wordsOutsideQuotes(statement)) ??
+    byCodeInText(rest) ??
+    byStatusInText(rest) ??
+    firstMatch(MESSAGE_RULES, toWords(rest)) ??
+    firstMatch(WEAK_RULES, toWords(rest)) ??
+    (isPersonSpeaking(text) ? "declined" : undefined)
+  );
+}
+
+function byShellNote(text: string): FailureClass {
+  return (
+    firstMatch(SHELL_NOTE_RULES, toWords(`${text.slice(0, 200)}\n${text.slice(-200)}`)) ?? "command_failed"
+  );
+}
+
+function byClearWording(text: string): FailureClass | undefined {
+  const words = wordsOutsideQuotes(text);
+  const byWords = firstMatch(MESSAGE_RULES, words) ?? firstMatch(OTHER_LANGUAGE_RULES, words);
+  const byStatus = byStatusInText(text);
+  if (byStatus && !VAGUE.has(byStatus)) return firstMatch(OVERRIDING_RULES, words) ?? byStatus;
+  const byCode = byCodeInText(text);
+  return byWords ?? (byCode === "internal" ? undefined : byCode) ?? byStatus;
+}
+
+function byCodeInText(text: string): FailureClass | undefined {
+  const classes = (text.match(CODE_IN_TEXT) ?? []).flatMap((code) => CLASS_BY_CODE.get(code) ?? []);
+  // Wrappers come first and causes last.
+  return classes.at(-1);
+}
+
+function byStatusInText(text: string): FailureClass | undefined {
+  const match = STATUS_IN_TEXT.exec(text);
+  return match ? classOfStatus(Number(match[1] ?? match[2])) : undefined;
+}
+
+function isPersonSpeaking(text: string): boolean {
+  const isProse = text.length < 600 && !/\n|error|fatal|fail|warn|usage|^\S{1,80}: /i.test(text);
+  return isProse && PERSON_SPEAKING.pattern.test(toWords(text));
+}
+
+/** A tool called `set_timeout` has not timed out. */
+function withoutName(text: string, tool: string): string {
+  const name = tool.split("__").at(-1) ?? tool;
+  return /[_-]|[a-z][A-Z]/.test(name) ? text.replaceAll(name, "«»") : text;
+}
+
+const QUOTED = /(?<!\w)'[^'\n]{0,200}'(?!\w)|`[^`\n]{0,200}`|https?:\/\/\S+|(?<![\w.:])[~.]{0,2}\/[^\s:,]+/g;
+
+/** Quoted values, addresses and paths are the caller's words, not the tool's. */
+function wordsOutsideQuotes(text: string): string {
+  return toWords(text.replace(QUOTED, "«»"));
 }

@@ -1,0 +1,76 @@
+import { exceptionOfTraceback, linesOf } from "./error-text";
+import { isObject } from "./json";
+
+/** Commands that only prepare for, or trim the output of, the one that matters. */
+const SUPPORTING = new Set([
+  "cd",
+  "export",
+  "set",
+  "source",
+  ".",
+  "echo",
+  "sleep",
+  "mkdir",
+  "pushd",
+  "for",
+  "done",
+  "fi",
+]);
+const LAUNCHER = /^(?:\w+=.*|sudo|env|time|timeout|exec|npx|bunx|uvx|do|then|if|\d+[smh]?|-.*)$/;
+
+/** The program that a command line ran: the one that the output names as its source, else the first that matters. */
+export function programOf(input: unknown, output: string): string | undefined {
+  const command = isObject(input) ? (input.command ?? input.cmd) : input;
+  const line = Array.isArray(command) ? command.join(" ") : command;
+  if (typeof line !== "string") return undefined;
+  const programs = line
+    .slice(0, 2_000)
+    .replace(/"[^"]*"|'[^']*'/g, "''")
+    .split(/&&|[|;\n]|\$\(/)
+    .flatMap((part) => firstProgram(part) ?? []);
+  const errorLine = errorLineOf(output);
+  return (
+    programs.find((program) => errorLine.startsWith(`${program}:`)) ??
+    programs.find((program) => !SUPPORTING.has(program)) ??
+    programs[0]
+  );
+}
+
+function firstProgram(part: string): string | undefined {
+  const word = part.split(/[\s()]+/).find((item) => item !== "" && !LAUNCHER.test(item));
+  const name = word?.split("/").at(-1);
+  return name && /^[\w.][\w.+-]{0,39}$/.test(name) ? name : undefined;
+}
+
+const EXIT_LINE = /^(?:error: )?(?:exit code|command failed)\b/i;
+
+/** A runner's remark that its child failed, which says nothing of why. */
+const RELAYED =
+  /task failed|exited with (?:exit )?code|ELIFECYCLE|^make(?:\[\d+\])?: \*\*\*|^\$ |^\[[^\]]{1,40}\] \$ /i;
+
+/** Signs of the line that states an error, the surest first. */
+const ERROR_SIGNS = [
+  /^(?:error|fatal|panic|npm (?:error|ERR!)|E {2,})(?!\w)|^[\w.]{1,60}(?:Error|Exception)\b|[:-] (?:fatal )?error\b/i,
+  /^\S{1,300}:\d{1,9}:\d{1,9}:? \S/,
+  /command not found|no such file|permission denied|(?:unknown|unrecognized|illegal|invalid) (?:option|flag|command|argument)/i,
+  /^(?:--- )?FAIL|^\(fail\)|^[×✗✘❌]/u,
+  /\b(?:error|failed|cannot|could not|unable|not found|invalid|denied|no matches)\b/i,
+];
+
+/** The line of a failed command's output that says why it failed. */
+export function errorLineOf(output: string): string {
+  const exception = exceptionOfTraceback(output);
+  if (exception) return exception;
+  const all = linesOf(output);
+  const lines = all.filter((line) => !EXIT_LINE.test(line) && !RELAYED.test(line));
+  for (const sign of ERROR_SIGNS) {
+    const line = lines.find((candidate) => sign.test(candidate));
+    if (line) return withoutTestName(line);
+  }
+  // A little output is the complaint itself. Much of it is ordinary output, which would split the group.
+  return (lines.length <= 2 ? lines.find((line) => /\p{L}{2}/u.test(line)) : undefined) ?? all[0] ?? "";
+}
+
+function withoutTestName(line: string): string {
+  return line.replace(/^(--- FAIL:|FAILED|FAIL|\(fail\))\s.*/, "$1 <test>");
+}

@@ -1,0 +1,59 @@
+import { fragments, type Rule } from "./rule";
+
+/** The commonest wording in Chinese, Japanese and Korean; then Russian; then German and Romance languages. */
+export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
+  fragments(
+    "rate_limited",
+    "频繁|頻繁|限流|频率(?:限制|超)|请求过多|超出配额|レート制限|リクエストが多すぎ|요청이 너무 많",
+    "слишком много запросов",
+    "zu viele anfragen|trop de requêtes|demasiadas (?:solicitudes|peticiones)|muitas (?:requisições|solicitações)|troppe richieste",
+  ),
+  fragments(
+    "timeout",
+    "超时|超時|逾時|タイムアウト|시간 ?초과",
+    "тайм-?аут|время ожидания",
+    "zeitüberschreitung|délai … (?:dépassé|expiré)|tiempo de espera|tempo (?:limite|esgotado|scaduto)",
+  ),
+  fragments(
+    "too_large",
+    "过大|過大|太大|过长|太长|大きすぎ|長すぎ|너무 (?:큽|깁|큼)",
+    "слишком (?:больш|длин)",
+    "zu groß|trop (?:volumineu|grand|long)|demasiado (?:grande|largo)|muito grande|troppo grande",
+  ),
+  fragments(
+    "denied",
+    "权限|權限|未授权|拒绝访问|认证失败|鉴权|未登录|密钥|権限|認証|アクセスが拒否|권한|인증",
+    "доступ запрещ|отказано в доступе|нет прав|не авторизован",
+    "zugriff verweigert|keine berechtigung|accès refusé|non autoris|(?:acceso|permiso) denegado|n[oã]o? autorizado|acesso negado|permissão negada|(?:accesso|permesso) negato",
+  ),
+  fragments(
+    "unavailable",
+    "服务不可用|连接失败|无法连接|网络(?:错误|异常)|服务器(?:错误|繁忙)|系统繁忙|接続(?:でき|に失敗|エラー)|연결 ?(?:실패|할 수 없)",
+    "сервис недоступен|не удалось подключ",
+    "nicht erreichbar|verbindung (?:fehlgeschlagen|abgelehnt)|service indisponible|connexion refusée|servicio no disponible|serviço indisponível|servizio non disponibile",
+  ),
+  fragments(
+    "precondition",
+    "已存在|已经|请先|請先|余额不足|库存不足|尚未|既に|すでに|이미|먼저",
+    "уже существует|недостаточно",
+    "existiert bereits|bereits vorhanden|existe déjà|ya existe|já existe|esiste già|insuffisant|insuficiente",
+  ),
+  fragments(
+    "not_found",
+    "不存在|未找到|找不到|没有找到|未查询到|見つかりません|存在しません|찾을 수 없|존재하지 않",
+    "не найден|не существует",
+    "nicht gefunden|existiert nicht|introuvable|non trouvé|n'existe pas|n(?:o|ão) (?:encontrad|existe)|no se (?:encontró|encuentra)|non trovat|non esiste",
+  ),
+  fragments(
+    "invalid_input",
+    "无效|無効|無效|非法|不合法|参数|參數|格式(?:错误|不正确)|不能为空|必须|缺少|不支持|不正|必須|잘못된|유효하지 않|필수",
+    "неверн|некорректн|недопустим|обязательн",
+    "ungültig|erforderlich|invalide|obligatoire|inválid|no válid|obligatori|obrigatóri|non valid",
+  ),
+  fragments(
+    "internal",
+    "内部错误|內部錯誤|内部エラー|내부 오류",
+    "внутренняя ошибка",
+    "interner fehler|erreur interne|erro(?:r|re)? interno",
+  ),
+];

@@ -1,0 +1,43 @@
+/** What a failure looks like when a tool returns it as a result. Patterns see the first line only. */
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map((pattern) => pattern.source).join("|"), "i");
+
+/** The runtime replaced the result, whatever the tool. */
+export const RUNTIME_NOTICE = anyOf(
+  /^<tool_use_error>/,
+  /^(?:error: )?(?:mcp tool \S{1,150} )?(?:result|response|output|file content) \([^)]{1,40}\) exceeds/,
+);
+
+/** Announces an error, however much text follows. */
+export const ERROR_OPENING = anyOf(
+  /^(?:\[error\]|<error>)/,
+  /^(?:(?:[\w-]{1,20} ){0,2}error|exception|fatal|failed|failure)(?: \(?-?\d{1,6}\)?)?\s?(?::|!| - |$)/,
+  /^error (?:[a-z]{2,20}ing|while|when|during|in tool|from|occurred|code)\b(?<!handling|logging|tracking|monitoring|reporting)/,
+  /^[\w.]{1,60}(?:error|exception):/,
+  /^(?:an? )?(?:\w{1,12} )?(?:error|exception) (?:has )?(?:occurred|was (?:raised|thrown))/,
+  /^traceback \(most recent call last\)/,
+  /^(?:[a-z-]{1,20} ){1,3}failed(?::|\.?$| with (?:status|error|code)| due to)/,
+  /^(?:错误|錯誤|エラー|오류|ошибка|fehler|erreur|erro|errore)\s?[:：]/,
+  /^[^\s,，。]{0,20}(?:失败|失敗|出错|错误|异常)\s?[:：]/,
+);
+
+/** Reads as an error only when it is about all that the tool said. */
+export const SHORT_ERROR = anyOf(
+  /^(?:sorry, )?(?:failed to|unable to|could ?n[o']t|can ?not|can't) \w/,
+  /^(?:invalid|unsupported|missing required|unknown (?:tool|action|command|function)|no such) /,
+  /^(?:(?:permission|access) denied|unauthori[sz]ed|forbidden|rate limit (?:exceeded|reached)|too many requests)/,
+  /^(?:http(?:\/[\d.]{1,3})? [45]\d\d|[45]\d\d (?:bad|not|internal|service|unauthori[sz]ed|forbidden|too|client|server))\b/,
+  /^(?:\S{1,200} ){0,5}(?:not found|does not exist|timed out)(?:$|[.:!]| (?:at|in|for|after) )/,
+  /^(?:\S{1,30} ){1,4}is (?:invalid|required|not valid)(?:$|[.:!])/,
+  /^[^\s,，。]{0,30}(?:失败|失敗|不存在|出错)|^(?:无法|無法|не удалось)|に失敗しました/,
+);
+
+/** Marks, bullets and heading signs ahead of the words. */
+export const ORNAMENT = /^(?:[\s#*❌⛔🚫❗⚠✗✘×]|\uFE0F){1,12}/u;
+
+/** Members that make an object a record of something, such as a job, rather than an answer to this call. */
+export const RECORD_MEMBER =
+  /^(?:id|uuid|(?:job|run|task|build|workflow|deployment|execution|pipeline|payment|order|transaction|batch|event)_?(?:id)?|conclusion|(?:created|started|finished|completed|updated)_?(?:at|on))$/i;
+
+/** A tool that reports on other work, whose failure is a correct answer. */
+export const REPORTING_TOOL = /status|job|poll|build|deployment|health|validat|verif|lint|check(?!out)/i;

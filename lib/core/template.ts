@@ -1,0 +1,39 @@
+import { errorLineOf, programOf } from "./command-output";
+import { plainError, statementOf } from "./error-text";
+import type { CallEvent } from "./event";
+import { maskEchoes, maskValues } from "./mask";
+import { cut, wellFormed } from "./text";
+
+export type TemplatedCall = Pick<
+  CallEvent,
+  "tool" | "class" | "message" | "input" | "errorCode" | "httpStatus"
+>;
+
+const TEMPLATE_LENGTH = 200;
+const STATEMENT_LENGTH = 600;
+
+/** What failures of one kind have in common: their message, less all that varies from call to call. */
+export function messageTemplate(call: TemplatedCall): string {
+  const text = plainError(call.message ?? "");
+  const body =
+    call.class === "command_failed" ? commandTemplate(text, call.input) : proseTemplate(text, call.input);
+  const codes = [call.httpStatus, call.errorCode].filter((code) => code && !body.includes(String(code)));
+  const template = codes.length > 0 ? `[${codes.join(" ")}] ${body}` : body;
+  return cut(wellFormed(template.replace(/\s+/g, " ").trim() || "(no message)"), TEMPLATE_LENGTH);
+}
+
+function proseTemplate(text: string, input: unknown): string {
+  return firstSentence(maskValues(maskEchoes(statementOf(text).slice(0, STATEMENT_LENGTH), input)));
+}
+
+function commandTemplate(text: string, input: unknown): string {
+  const program = programOf(input, text);
+  const line = maskValues(errorLineOf(text).slice(0, STATEMENT_LENGTH));
+  return program && !line.startsWith(`${program}:`) ? `${program}: ${line}` : line;
+}
+
+/** Later sentences give advice, which comes and goes. A very short first one says too little alone. */
+function firstSentence(text: string): string {
+  const end = /(?<=.{16})(?<!\be\.?g|\bi\.e)[.。](?= [A-Z<]|$)/.exec(text);
+  return end ? text.slice(0, end.index) : text;
+}
