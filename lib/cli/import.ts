@@ -1,0 +1,44 @@
+import { Command } from "commander";
+import { importPaths } from "./importing/import-paths";
+import { withClientOptions, type ClientOptions } from "./options";
+
+interface Options extends ClientOptions {
+  tools?: string;
+  watch?: boolean;
+}
+
+export function importCommand(): Command {
+  const command = new Command("import")
+    .description("read agent logs into a running server")
+    .argument("[path...]", "log files or folders, in any format that toolfault reads; - for standard input")
+    .option("--tools <file>", "tool definitions, in Anthropic, MCP or OpenAI form")
+    .option("--watch", "go on following the files as they grow, and new ones as they appear");
+  return withClientOptions(command).action(run);
+}
+
+async function run(paths: string[], options: Options, command: Command): Promise<void> {
+  const { url, key, json, tools, watch } = options;
+  if (paths.length === 0 && (!tools || watch)) {
+    command.error("Name a log file or folder, - for standard input, or definitions with --tools.");
+  }
+  // An event file names its own project, which only an explicit option overrides.
+  const project = command.getOptionValueSource("project") === "default" ? undefined : options.project;
+  const watchUntil = watch ? interruption() : undefined;
+  const receipt = await importPaths(paths, { url, key, project, json, toolsFile: tools, watchUntil }).catch(
+    (error: Error) => command.error(error.message),
+  );
+  if (paths.length > 0 && !watch && receipt.files + (tools ? 0 : receipt.tools) === 0) {
+    command.error(
+      "No log was recognised. toolfault reads Claude Code transcripts, stream-json output, Messages API and Chat Completions request logs, and its own event files.",
+    );
+  }
+  if (receipt.calls > 0 && receipt.rejected === receipt.calls)
+    command.error("The server rejected every call.");
+}
+
+/** The first Ctrl+C ends the watch in good order, and a second ends the process. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
+  return controller.signal;
+}

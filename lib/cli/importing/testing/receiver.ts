@@ -1,0 +1,32 @@
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import type { CallEvent, EventBatch, IngestReceipt } from "../../../core/event";
+
+/** A stand-in for the events route. It answers the first requests with the statuses in `refusals`. */
+export async function startReceiver(refusals: number[] = []) {
+  const batches: (EventBatch & { bytes: number })[] = [];
+  const stored = new Map<string, CallEvent>();
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    const refusal = refusals.shift();
+    if (refusal) return response.writeHead(refusal, { "retry-after": "0" }).end('{"error":"not now"}');
+    const batch = JSON.parse(body) as EventBatch;
+    batches.push({ ...batch, bytes: Buffer.byteLength(body) });
+    const receipt: IngestReceipt = { accepted: 0, duplicates: 0, rejected: [] };
+    batch.events.forEach((event, index) => {
+      const key = `${batch.project} ${event.id}`;
+      if (!event.id) receipt.rejected.push({ index, reason: "id is missing" });
+      else if (stored.has(key)) receipt.duplicates++;
+      else if (stored.set(key, event)) receipt.accepted++;
+    });
+    response.end(JSON.stringify(receipt));
+  });
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    batches,
+    events: () => [...stored.values()],
+    close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
+  };
+}

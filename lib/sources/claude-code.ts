@@ -1,0 +1,76 @@
+import type { CallEvent } from "../core/event";
+import { canonicalJson, isObject, type JsonObject } from "../core/json";
+import { asText } from "../messages/blocks";
+import type { Thread } from "../messages/pairer";
+import { RecentMap } from "../messages/recent-map";
+import type { Format, FormatContext } from "./format";
+
+const REMEMBERED = 2_000;
+
+/** The transcripts that Claude Code keeps under `~/.claude/projects`. */
+export const claudeCodeTranscript: Format = {
+  name: "claude-code",
+  recognises: (record) =>
+    typeof record.type === "string" &&
+    (typeof record.sessionId === "string" || "leafUuid" in record || record.type === "file-history-snapshot"),
+  open(context) {
+    const read = createEntryReader(context, this.name);
+    const agentOf = createAgentFinder();
+    return (record) => {
+      const session = asText(record.sessionId);
+      const { data } = record;
+      if (record.type === "progress" && isObject(data) && isObject(data.message)) {
+        const entry = { timestamp: record.timestamp, ...data.message };
+        read(entry, session, asText(data.agentId) ?? asText(record.parentToolUseID));
+      } else {
+        read(record, session, agentOf(record));
+      }
+    };
+  },
+};
+
+/** The output of `claude --output-format stream-json`, and the Agent SDK's messages. */
+export const streamJson: Format = {
+  name: "stream-json",
+  recognises: (record) => typeof record.type === "string" && typeof record.session_id === "string",
+  open(context) {
+    const read = createEntryReader(context, this.name);
+    return (record) => read(record, asText(record.session_id), asText(record.parent_tool_use_id));
+  },
+};
+
+function createEntryReader(context: FormatContext, source: string) {
+  const threads = new RecentMap<Thread>(REMEMBERED);
+  return (entry: JsonObject, session: string | undefined, agent: string | undefined): void => {
+    const { message } = entry;
+    if (!isObject(message) || !session) return;
+    const conversation = agent ? `${session}:${agent}` : session;
+    const parentConversation = agent && session;
+    const thread = threads.get(conversation) ?? { conversation, parentConversation, nextSeq: 0 };
+    threads.set(conversation, thread);
+    const { time, estimated } = context.momentOf(entry.timestamp);
+    const fingerprint = () => canonicalJson([entry.uuid ?? [conversation, thread.nextSeq], message.content]);
+    const events = context.pairer.read(message, { time, estimated, thread, source, fingerprint });
+    for (const event of events) if (wasRefusedPermission(entry, event)) event.class = "declined";
+    context.emit(events);
+  };
+}
+
+/** The message of such a call is whatever the permission handler chose to say. */
+function wasRefusedPermission({ tool_result_meta: notes }: JsonObject, event: CallEvent): boolean {
+  if (!event.isError || !Array.isArray(notes)) return false;
+  const note = notes.filter(isObject).find(({ id }) => id === event.toolUseId);
+  return /permission|user-rejected/.test(asText(note?.non_execution_kind) ?? "");
+}
+
+/** Early versions name no agent: there a subagent is a side chain, known by its first record. */
+function createAgentFinder() {
+  const roots = new RecentMap<string>(REMEMBERED);
+  return (record: JsonObject): string | undefined => {
+    if (record.isSidechain !== true) return undefined;
+    const uuid = asText(record.uuid);
+    const agent = asText(record.agentId);
+    if (agent || !uuid) return agent;
+    return roots.set(uuid, roots.get(asText(record.parentUuid) ?? "") ?? uuid);
+  };
+}

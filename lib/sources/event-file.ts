@@ -1,0 +1,47 @@
+import type { CallEvent } from "../core/event";
+import { isObject, type JsonObject } from "../core/json";
+import { asText } from "../messages/blocks";
+import { definitionsOf } from "../messages/definitions";
+import type { Format, FormatContext } from "./format";
+import { versionsByName } from "./tools-file";
+
+/** toolfault's own events: one a record, or in the batches that the recorder writes. */
+export const eventFile: Format = {
+  name: "toolfault",
+  recognises: (record) =>
+    isBatch(record) || ("tool" in record && ("isError" in record || "conversation" in record)),
+  open: (context) => (record) => {
+    const project = asText(record.project);
+    const tools = definitionsOf(record.tools);
+    context.define(tools, project);
+    // The events are sent in other batches than they came in, so they must name their batch's definitions.
+    const versions = versionsByName(tools);
+    const events = (isBatch(record) ? record.events : [record]).flatMap(
+      (item) => eventOf(item, context) ?? [],
+    );
+    for (const event of events) event.toolVersion ??= versions.get(event.tool);
+    context.emit(events, project);
+  },
+};
+
+function isBatch(record: JsonObject): record is JsonObject & { events: unknown[] } {
+  const { events, project } = record;
+  return (
+    Array.isArray(events) && (typeof project === "string" || (isObject(events[0]) && "tool" in events[0]))
+  );
+}
+
+const TEXT_FIELDS = ["message", "detail", "errorCode", "requestId"];
+
+/** Checks only what cleaning relies on. The server judges the rest, and names what it rejects. */
+function eventOf(item: unknown, context: FormatContext): CallEvent | undefined {
+  if (!isObject(item)) return void context.refuse("an event is not an object");
+  const event = Object.fromEntries(
+    Object.entries(item).filter(([key, value]) => key !== "project" && (value !== null || key === "input")),
+  );
+  const notText = TEXT_FIELDS.find((field) => field in event && typeof event[field] !== "string");
+  if (notText) return void context.refuse(`an event's "${notText}" is not a string`);
+  if (!Array.isArray(event.altered)) delete event.altered;
+  const { time, estimated } = context.momentOf(event.at);
+  return { ...event, at: new Date(time).toISOString(), ...(estimated && { atEstimated: true }) } as CallEvent;
+}

@@ -1,0 +1,35 @@
+import { open } from "node:fs/promises";
+import { StringDecoder } from "node:string_decoder";
+
+const CHUNK_BYTES = 64 * 1024;
+const TAIL_BYTES = 1024;
+
+/** A place in a file that is still being written. */
+export class GrowingFile {
+  readonly #decoder = new StringDecoder("utf8");
+  #offset = 0;
+  #tail = Buffer.alloc(0);
+
+  /** Whether what was read is still there: false once the file was emptied or written anew. */
+  async isIntact(path: string): Promise<boolean> {
+    const file = await open(path);
+    try {
+      const { length } = this.#tail;
+      const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, this.#offset - length);
+      return bytesRead === length && buffer.equals(this.#tail);
+    } finally {
+      await file.close();
+    }
+  }
+
+  /** The text that was added since the last time. */
+  async *readOn(path: string): AsyncGenerator<string> {
+    const file = await open(path);
+    for await (const bytes of file.createReadStream({ start: this.#offset, highWaterMark: CHUNK_BYTES })) {
+      const chunk = bytes as Buffer;
+      this.#offset += chunk.length;
+      this.#tail = Buffer.concat([this.#tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+      yield this.#decoder.write(chunk);
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import { parseJson } from "../../core/json";
+import { DocumentSplitter } from "./documents";
+import { LineSplitter } from "./lines";
+import { RECORD_LIMIT, type RecordSink, type Splitter } from "./splitter";
+
+type Layout = typeof LineSplitter | typeof DocumentSplitter;
+
+/** Splits JSON Lines, pretty-printed objects or an array of objects, whichever the text begins as. */
+export class RecordSplitter implements Splitter {
+  readonly #sink: RecordSink;
+  #splitter: Splitter | undefined;
+  #head = "";
+  #nextLook = 0;
+
+  constructor(sink: RecordSink) {
+    this.#sink = sink;
+  }
+
+  push(text: string): void {
+    if (this.#splitter) return this.#splitter.push(text);
+    this.#head += text;
+    if (this.#head.length < this.#nextLook) return;
+    // Looking only when the text has doubled keeps a very long first line linear.
+    this.#nextLook = this.#head.length * 2;
+    this.#begin(layoutOf(this.#head) ?? (this.#head.length > RECORD_LIMIT ? LineSplitter : undefined));
+  }
+
+  settle(): void {
+    if (!this.#splitter)
+      this.#begin(layoutOf(this.#head) ?? (parseJson(this.#head.trim()) ? LineSplitter : undefined));
+    this.#splitter?.settle();
+  }
+
+  end(): void {
+    if (!this.#splitter) this.#begin(layoutOf(this.#head) ?? LineSplitter);
+    this.#splitter?.end();
+  }
+
+  #begin(layout: Layout | undefined): void {
+    if (!layout) return;
+    this.#splitter = new layout(this.#sink);
+    this.#splitter.push(this.#head);
+    this.#head = "";
+  }
+}
+
+/** Undefined while there is too little text to tell. */
+function layoutOf(head: string): Layout | undefined {
+  const text = head.trimStart();
+  if (text === "") return undefined;
+  if (text[0] === "[") {
+    const next = text.slice(1).trimStart()[0];
+    return next && "{]".includes(next) ? DocumentSplitter : next === undefined ? undefined : LineSplitter;
+  }
+  if (text[0] !== "{") return LineSplitter;
+  const lineEnd = text.indexOf("\n");
+  if (lineEnd < 0) return undefined;
+  const last = text.slice(0, lineEnd).trimEnd().slice(-1);
+  return "{[,:".includes(last) ? DocumentSplitter : LineSplitter;
+}

@@ -1,0 +1,114 @@
+import { cleanEvent } from "../core/clean-event";
+import type { CallEvent, ToolDefinition } from "../core/event";
+import { isObject, type JsonObject } from "../core/json";
+import { ExchangePairer } from "../messages/exchanges";
+import { Pairer, type Moment } from "../messages/pairer";
+import { claudeCodeTranscript, streamJson } from "./claude-code";
+import { eventFile } from "./event-file";
+import type { Format, FormatContext } from "./format";
+import { RecordSplitter } from "./json/records";
+import { requestLog } from "./request-log";
+import { parseTime, timeProblem } from "./time";
+import { holdsToolDefinitions } from "./tools-file";
+
+const FORMATS = [eventFile, requestLog, claudeCodeTranscript, streamJson];
+
+/** Where a reader puts what it finds. */
+export interface LogSink {
+  /** `line` is that of the record that completed the call. The event is clean. */
+  event(event: CallEvent, line: number, project?: string): void;
+  tools(tools: ToolDefinition[], project?: string): void;
+}
+
+export type ProblemKind = "badLines" | "badTimes" | "otherRecords" | "unreadable";
+
+/** The first problem of one kind in a file, and how many there are of that kind. */
+export interface Problem {
+  line: number;
+  cause: string;
+  count: number;
+}
+
+export type Pairers = Pick<FormatContext, "pairer" | "exchanges">;
+
+export function createPairers(): Pairers {
+  const pairer = new Pairer();
+  return { pairer, exchanges: new ExchangePairer(pairer) };
+}
+
+/** Turns the text of one log, in any format that is known, into events. It does no I/O. */
+export class LogReader {
+  readonly problems: Partial<Record<ProblemKind, Problem>> = {};
+  /** Takes the log's text. */
+  readonly input: RecordSplitter;
+  /** When the file was last written: the time of calls that have none. */
+  fileTime: number;
+
+  readonly #context: FormatContext;
+  readonly #readers = new Map<Format, (record: JsonObject) => void>();
+  #line = 0;
+  #lastTime: number | undefined;
+  #holdsTools = false;
+
+  constructor(pairers: Pairers, fileTime: number, sink: LogSink) {
+    this.fileTime = fileTime;
+    this.input = new RecordSplitter({
+      record: (value, line) => this.#read(value, line),
+      malformed: (cause, line) => this.#note("badLines", cause, line),
+    });
+    this.#context = {
+      ...pairers,
+      momentOf: (stated) => this.#momentOf(stated),
+      refuse: (cause) => this.#note("badLines", cause),
+      define: (tools, project) => sink.tools(tools, project),
+      emit: (events, project) => {
+        for (const event of events) sink.event(cleanEvent(event), this.#line, project);
+      },
+    };
+  }
+
+  /** The rest of the file cannot be read. */
+  breakOff(cause: string): void {
+    this.#note("unreadable", cause);
+  }
+
+  /** Why nothing in the file could be used, or undefined if it is a log. */
+  get skipReason(): string | undefined {
+    if (this.#readers.size > 0) return undefined;
+    if (this.#holdsTools) return "it holds tool definitions, not calls: give it with --tools";
+    const { unreadable, otherRecords, badLines } = this.problems;
+    if (unreadable) return unreadable.cause;
+    if (otherRecords) return "it is JSON, but in no format that toolfault reads";
+    return badLines ? `it is not JSON in UTF-8: line ${badLines.line}: ${badLines.cause}` : "it is empty";
+  }
+
+  #read(value: unknown, line: number): void {
+    this.#line = line;
+    const format = isObject(value) ? FORMATS.find((candidate) => candidate.recognises(value)) : undefined;
+    if (!format) {
+      this.#holdsTools ||= holdsToolDefinitions(value);
+      return this.#note("otherRecords", "a record of no known format is left out");
+    }
+    const read = this.#readers.get(format) ?? format.open(this.#context);
+    this.#readers.set(format, read);
+    try {
+      read(value as JsonObject);
+    } catch (error) {
+      // JSON.parse takes any depth, and JSON.stringify does not.
+      if (!(error instanceof RangeError)) throw error;
+      this.#note("badLines", "the record is nested too deeply");
+    }
+  }
+
+  #momentOf(stated: unknown): Moment {
+    const time = parseTime(stated);
+    if (time !== undefined) return { time: (this.#lastTime = time) };
+    if (stated != null) this.#note("badTimes", `${timeProblem(stated)}, so an estimate is used`);
+    // The time before it keeps a call in its place among those that have one.
+    return { time: this.#lastTime ?? this.fileTime, estimated: true };
+  }
+
+  #note(kind: ProblemKind, cause: string, line = this.#line): void {
+    (this.problems[kind] ??= { line, cause, count: 0 }).count++;
+  }
+}

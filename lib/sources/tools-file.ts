@@ -1,0 +1,76 @@
+import { readFile } from "node:fs/promises";
+import type { ToolDefinition } from "../core/event";
+import { toolVersionOf } from "../core/ids";
+import { isObject, type JsonObject } from "../core/json";
+import { definitionsOf } from "../messages/definitions";
+import { RecordSplitter } from "./json/records";
+import { fileProblem } from "./text-stream";
+
+export interface ToolsFile {
+  tools: ToolDefinition[];
+  /** Entries that were left out, and why. */
+  notes: string[];
+}
+
+/** Reads definitions in Anthropic, MCP or OpenAI form. Throws an error that names the file and the cause. */
+export async function readToolsFile(path: string): Promise<ToolsFile> {
+  try {
+    return parseToolsFile(await readFile(path, "utf8"));
+  } catch (error) {
+    throw new Error(`${path}: ${fileProblem(error)}`, { cause: error });
+  }
+}
+
+/** Takes a list, one definition a line, a request body, or the answer to MCP's `tools/list`. */
+export function parseToolsFile(text: string): ToolsFile {
+  const entries: unknown[] = [];
+  const splitter = new RecordSplitter({
+    record: (value) => entries.push(...entriesOf(value)),
+    malformed(cause, line) {
+      throw new Error(`line ${line}: ${cause}`);
+    },
+  });
+  splitter.push(text);
+  splitter.end();
+
+  const file: ToolsFile = { tools: [], notes: [] };
+  entries.forEach((entry, index) => {
+    const [tool] = isObject(entry) ? definitionsOf([toAnthropicTool(entry)]) : [];
+    if (tool) file.tools.push(tool);
+    else file.notes.push(`entry ${index + 1} is left out: it needs a name and an input schema`);
+  });
+  if (file.tools.length > 0) return file;
+  throw new Error(
+    "no tool definitions: each needs a name and one of input_schema, inputSchema or parameters",
+  );
+}
+
+export function holdsToolDefinitions(value: unknown): boolean {
+  return definitionsOf(entriesOf(value).filter(isObject).map(toAnthropicTool)).length > 0;
+}
+
+function entriesOf(value: unknown): unknown[] {
+  if (!isObject(value)) return [value];
+  const list = value.tools ?? value.functions ?? (isObject(value.result) ? value.result.tools : undefined);
+  return Array.isArray(list) ? list : [value];
+}
+
+export function toAnthropicTool(entry: JsonObject): JsonObject {
+  const tool = isObject(entry.function) ? entry.function : entry;
+  // OpenAI lets a function that takes nothing leave its schema out.
+  const none = entry.type === "function" ? { type: "object", properties: {} } : undefined;
+  return { ...tool, input_schema: tool.input_schema ?? tool.inputSchema ?? tool.parameters ?? none };
+}
+
+/** A name that has several versions is left out, as nothing says which one a call used. */
+export function versionsByName(tools: readonly ToolDefinition[]): Map<string, string | undefined> {
+  const versions = new Map<string, string | undefined>();
+  for (const tool of tools) {
+    const version = toolVersionOf(tool);
+    versions.set(
+      tool.name,
+      versions.has(tool.name) && versions.get(tool.name) !== version ? undefined : version,
+    );
+  }
+  return versions;
+}

@@ -1,0 +1,62 @@
+import { readFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import type { FailureClass } from "../../lib/core/classes";
+import { classify } from "../../lib/core/classify";
+import type { CallEvent } from "../../lib/core/event";
+import { findFiles } from "../../lib/sources/find-files";
+import { createPairers, LogReader } from "../../lib/sources/log-reader";
+import { textStream } from "../../lib/sources/text-stream";
+
+/** A call with the class that toolfault gives it, and the place of its result. */
+export interface CorpusCall extends CallEvent {
+  set: string;
+  file: string;
+  line: number;
+}
+
+/** Reads one folder of the corpus as `toolfault import` does. */
+export async function readSet(corpus: string, set: string): Promise<CorpusCall[]> {
+  const folder = join(corpus, set);
+  const pairers = createPairers();
+  const calls: CorpusCall[] = [];
+  for await (const found of findFiles([folder])) {
+    if ("problem" in found) throw new Error(`${found.path}: ${found.problem}`);
+    const file = relative(folder, found.path);
+    const log = new LogReader(pairers, found.stats.mtimeMs, {
+      event: (event, line) => calls.push({ ...event, class: classify(event), set, file, line }),
+      tools: () => {},
+    });
+    for await (const text of textStream(found.path)) log.input.push(text);
+    log.input.end();
+  }
+  return calls;
+}
+
+export interface FailureLabel {
+  set: string;
+  toolUseId: string;
+  file: string;
+  line: number;
+  tool: string;
+  flagged: boolean;
+  class: FailureClass;
+  ambiguous?: boolean;
+}
+
+export interface LoopLabel {
+  set: string;
+  tool: string;
+  toolUseIds: string[];
+  loop: boolean;
+}
+
+export async function readLabels<Label>(path: string): Promise<Label[]> {
+  const lines = (await readFile(path, "utf8")).split("\n");
+  return lines.flatMap((line, index) => {
+    try {
+      return line.trim() ? [JSON.parse(line.trim()) as Label] : [];
+    } catch (error) {
+      throw new Error(`${path}:${index + 1}: not valid JSON`, { cause: error });
+    }
+  });
+}

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { plural } from "../../lib/core/text";
+import { classesSection } from "./classes";
+import { readLabels, readSet, type CorpusCall, type FailureLabel, type LoopLabel } from "./corpus";
+import { loopsSection } from "./loops";
+import { matchLabels } from "./match-labels";
+import type { Section } from "./section";
+import { unflaggedSection } from "./unflagged";
+
+const SECTIONS: Section[] = [classesSection, unflaggedSection, loopsSection];
+
+const command = new Command("npm run eval --")
+  .description("score toolfault's judgements against labelled logs")
+  .option("--corpus <folder>", "the logs, a folder for each set that the labels name", "../shared/corpus")
+  .option("--labels <file>", "failure labels (default: failure-labels.jsonl in the corpus)")
+  .option("--loop-labels <file>", "loop labels (default: loop-labels.jsonl in the corpus)")
+  .option("--misses", "list each disagreement with the labels")
+  .parse();
+const options = command.opts<{ corpus: string; labels?: string; loopLabels?: string; misses?: boolean }>();
+
+async function evaluate(): Promise<void> {
+  const { corpus } = options;
+  const labelsPath = options.labels ?? join(corpus, "failure-labels.jsonl");
+  const loopsPath = options.loopLabels ?? join(corpus, "loop-labels.jsonl");
+  if (!existsSync(corpus))
+    throw new Error(`There is no corpus at ${corpus}. Name one with --corpus; see docs/classes.md.`);
+  if (!existsSync(labelsPath))
+    throw new Error(`There are no labels at ${labelsPath}. Name a file with --labels.`);
+
+  const labels = await readLabels<FailureLabel>(labelsPath);
+  const sets = new Set(labels.map((label) => label.set));
+  const hasLoops = options.loopLabels !== undefined || existsSync(loopsPath);
+  const loopLabels = hasLoops
+    ? (await readLabels<LoopLabel>(loopsPath)).filter(({ set }) => sets.has(set))
+    : undefined;
+  let calls: CorpusCall[] = [];
+  for (const set of sets) calls = calls.concat(await readSet(corpus, set));
+
+  const { labelled, unmatched } = matchLabels(calls, labels);
+  const ambiguous = labels.filter((label) => label.ambiguous).length;
+  console.log(`${plural(calls.length, "call")} and ${plural(labels.length, "label")}.`);
+  console.log(`Left out of the scores: ${ambiguous} ambiguous, ${unmatched.length} that match no call.`);
+  for (const section of SECTIONS) {
+    const [heading, ...lines] = section({ calls: labelled, loopLabels, showMisses: options.misses === true });
+    console.log(["", heading, ...lines.map((line) => line && `  ${line}`)].join("\n"));
+  }
+}
+
+await evaluate().catch((error: Error) => command.error(error.message));
