@@ -6,14 +6,14 @@ import { HARNESS_RULES, PERSON_SPEAKING, SHELL_NOTE_RULES } from "./rules/harnes
 import { OTHER_LANGUAGE_RULES } from "./rules/languages";
 import { MESSAGE_RULES, OVERRIDING_RULES, WEAK_RULES } from "./rules/messages";
 import { firstMatch, toWords } from "./rules/rule";
-import { isShellTool } from "./tool-kinds";
+import { isShellTool, ownName } from "./tool-kinds";
 
 export type ClassifiableCall = Pick<
   CallEvent,
   "tool" | "isError" | "class" | "message" | "errorCode" | "httpStatus" | "stopReason" | "input"
 >;
 
-const CUT_OFF = new Set(["max_tokens", "model_context_window_exceeded"]);
+export const CUT_OFF = new Set(["max_tokens", "model_context_window_exceeded"]);
 const EXAMINED_LENGTH = 1_500;
 
 /** The class of a failure, or undefined for a success. */
@@ -22,7 +22,7 @@ export function classify(call: ClassifiableCall): FailureClass | undefined {
   if (!call.isError) return undefined;
   if (call.stopReason && CUT_OFF.has(call.stopReason)) return "truncated";
   const text = plainError(call.message ?? "");
-  return byStructure(call, text) ?? byMessage(call.tool, text) ?? byVagueStructure(call) ?? "unknown";
+  return byStructure(call, text) ?? byMessage(call.tool, text) ?? classOfCode(call.errorCode) ?? "unknown";
 }
 
 /** These say little more than "something was wrong", so the message gets to speak first. */
@@ -38,10 +38,6 @@ function byStructure({ errorCode, httpStatus }: ClassifiableCall, text: string):
   const statement = wordsOutsideQuotes(statementOf(text));
   const refined = firstMatch(VAGUE.has(byStatus) && !byCode ? MESSAGE_RULES : OVERRIDING_RULES, statement);
   return refined ?? byStatus;
-}
-
-function byVagueStructure({ errorCode }: ClassifiableCall): FailureClass | undefined {
-  return classOfCode(errorCode);
 }
 
 function classOfCode(code: string | undefined): FailureClass | undefined {
@@ -106,7 +102,7 @@ function isPersonSpeaking(text: string): boolean {
 
 /** A tool called `set_timeout` has not timed out. */
 function withoutName(text: string, tool: string): string {
-  const name = tool.split("__").at(-1) ?? tool;
+  const name = ownName(tool);
   return /[_-]|[a-z][A-Z]/.test(name) ? text.replaceAll(name, "«»") : text;
 }
 

@@ -18,17 +18,19 @@ const SUPPORTING = new Set([
 ]);
 const LAUNCHER = /^(?:\w+=.*|sudo|env|time|timeout|exec|npx|bunx|uvx|do|then|if|\d+[smh]?|-.*)$/;
 
-/** The program that a command line ran: the one that the output names as its source, else the first that matters. */
-export function programOf(input: unknown, output: string): string | undefined {
+/** The start of the command line in a shell tool's input, if it has one. */
+export function commandOf(input: unknown): string {
   const command = isObject(input) ? (input.command ?? input.cmd) : input;
-  const line = Array.isArray(command) ? command.join(" ") : command;
-  if (typeof line !== "string") return undefined;
-  const programs = line
-    .slice(0, 2_000)
+  const parts = [command].flat().filter((part) => typeof part === "string");
+  return parts.join(" ").slice(0, 2_000);
+}
+
+/** The program that a command line ran: the one that the output names as its source, else the first that matters. */
+export function programOf(command: string, errorLine: string): string | undefined {
+  const programs = command
     .replace(/"[^"]*"|'[^']*'/g, "''")
     .split(/&&|[|;\n]|\$\(/)
     .flatMap((part) => firstProgram(part) ?? []);
-  const errorLine = errorLineOf(output);
   return (
     programs.find((program) => errorLine.startsWith(`${program}:`)) ??
     programs.find((program) => !SUPPORTING.has(program)) ??
@@ -50,11 +52,11 @@ const RELAYED =
 
 /** Signs of the line that states an error, the surest first. */
 const ERROR_SIGNS = [
-  /^(?:error|fatal|panic|npm (?:error|ERR!)|E {2,})(?!\w)|^[\w.]{1,60}(?:Error|Exception)\b|[:-] (?:fatal )?error\b/i,
+  /^(?:error|fatal|panic|npm (?:error|ERR!)|E {2,})(?!\w)|^[\w.]{1,60}(?:Error|Exception)(?::|$)|[:-] (?:fatal )?error(?::|\[| \w{1,12}:)/i,
   /^\S{1,300}:\d{1,9}:\d{1,9}:? \S/,
   /command not found|no such file|permission denied|(?:unknown|unrecognized|illegal|invalid) (?:option|flag|command|argument)/i,
   /^(?:--- )?FAIL|^\(fail\)|^[×✗✘❌]/u,
-  /\b(?:error|failed|cannot|could not|unable|not found|invalid|denied|no matches)\b/i,
+  /\b(?:errors?[:.]|(?:failed|cannot|could not|unable|not found|invalid|denied|no matches|parse error)\b)/i,
 ];
 
 /** The line of a failed command's output that says why it failed. */
@@ -68,7 +70,7 @@ export function errorLineOf(output: string): string {
     if (line) return withoutTestName(line);
   }
   // A little output is the complaint itself. Much of it is ordinary output, which would split the group.
-  return (lines.length <= 2 ? lines.find((line) => /\p{L}{2}/u.test(line)) : undefined) ?? all[0] ?? "";
+  return (lines.length <= 2 ? lines.find((line) => /\p{L}{2}/u.test(line)) : undefined) ?? all.find((line) => EXIT_LINE.test(line)) ?? "(no line states an error)";
 }
 
 function withoutTestName(line: string): string {

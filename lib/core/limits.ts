@@ -3,8 +3,10 @@ export const LIMITS = {
   /** A request body, after decompression. */
   bodyBytes: 16 * 1024 * 1024,
   batchEvents: 5_000,
-  /** Projects, tools, ids and conversations. Longer ones reject the event, since cutting would merge them. */
+  /** Tools, ids and conversations, in UTF-16 units. A longer one rejects its event: cutting could merge two. */
   nameLength: 256,
+  projectLength: 100,
+  toolsPerProject: 2_000,
   messageLength: 4_000,
   detailLength: 8_000,
   /** One string of an input. */

@@ -14,12 +14,19 @@ function maskEcho(text: string, value: string): string {
   const parts = text.split(value);
   return parts.reduce((masked, after, index) => {
     const before = parts[index - 1] ?? "";
-    const isWhole = !/[\w<-]/.test(before.slice(-1)) && !/^[\w>-]/.test(after);
+    const isWhole = !/[\w</-]/.test(before.slice(-1)) && !/^[\w>/-]/.test(after);
     const isSetApart = /["'`=]$|: $/.test(before.slice(-2)) && /^(?:["'`.,]|$)/.test(after);
     const isSubject =
       /^ (?:not found|does not exist|is not|was not found)/.test(after) && /\w $/.test(before.slice(-2));
     return masked + (isWhole && (!isPlainWord || isSetApart || isSubject) ? "<value>" : value) + after;
   });
+}
+
+/** A command line is one value, of which a program quotes the words that it objects to. */
+export function maskQuotedWords(text: string, command: string): string {
+  return text.replace(/(?<!\w)(['"`])([^'"`]{1,200})(['"`])/g, (quoted, open, word: string, close) =>
+    command.includes(word) ? `${open}<value>${close}` : quoted,
+  );
 }
 
 function stringsOf(input: unknown): string[] {
@@ -35,10 +42,8 @@ function stringsOf(input: unknown): string[] {
   return strings;
 }
 
-const END = `[^\\s"'\`<>()[\\],;]`;
-
 const MASKS: readonly [RegExp, string][] = [
-  [new RegExp(`\\b[a-z]{2,12}://${END}*[\\w/=]`, "g"), "<url>"],
+  [/\b[a-z]{2,12}:\/\/[^\s"'`<>()[\]]{0,600}[\w/=]/g, "<url>"],
   [/(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,64}\.[\w.-]{1,64}\b/g, "<email>"],
   [/\b\d{4}[-/]\d\d[-/]\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d)?)?/g, "<time>"],
   [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi, "<id>"],

@@ -12,47 +12,72 @@ export interface Redactor {
   isSecretKey(key: string): boolean;
 }
 
+/** Tested on a key in lower case without separators. A page token or a token count is no secret. */
 const SECRET_KEY =
-  /(passw(or)?d|passphrase|secret|(api|access|private|secret|signing)key|(access|auth|api|refresh|bearer|session|id|bot)token|^token|^authorization|^(set)?cookie|credentials?)$/;
+  /(passw(or)?d|passphrase|secret|(api|access|private|secret|signing|encryption|account|subscription)key|(access|auth|api|refresh|bearer|session|security|^id|bot|github|gitlab|slack|npm|private)token|^token|^jwt|^(proxy)?authorization|^(set)?cookies?|credentials?|connectionstring)$/;
 
 const SECRET_NAME =
-  "(?:passw(?:or)?d|passphrase|secret|(?:api|access|private|secret)[_-]?key|(?:access|auth|api|refresh|session|bot|github|gh|npm)[_-]?token)";
+  "(?:passw(?:or)?d|passphrase|secret|(?:api|access|private|secret|signing|account)[_-]?key|(?:access|auth|api|refresh|session|security|bot|github|gitlab|gh|slack|npm|private)[_-]?token|(?<![\\w-])token|toolfault_(?:key|admin_token))";
 
 /** Each pattern runs in linear time. Its first group, if it has one, is context that is kept. */
 const SECRET_PATTERNS: readonly RegExp[] = [
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,30}PRIVATE KEY-----)?/g,
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!----)){0,16000}(?:-----END [A-Z ]{0,40}-----)?/g,
   /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,200}(?=@)/g,
+  /(\bauthorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:Bearer|Basic|Token|Bot) )[\w.~+/-]{4,}=*/gi,
   /\b((?:Bearer|Basic) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/-]{12,}=*/g,
-  /\b(?:sk|rk|pk)[-_](?=[\w-]{0,100}\d)[\w-]{16,}/g,
-  /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_(?=[A-Za-z0-9]{30})|whsec_|hf_(?=[A-Za-z0-9]{30})|AIza)[\w+/=-]{16,}/g,
+  /(\b(?:set-)?cookie: )[\w.-]{1,100}=[^\n"'\\]+/gi,
+  /\b(?:sk-ant-|sk-proj-|[sr]k_live_|[sr]k_test_)[\w-]{8,}/g,
+  /\b(?:sk|rk)[-_](?=[\w-]{0,100}\d)[\w-]{16,}/g,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|npm_(?=[A-Za-z0-9]{30})|whsec_|hf_(?=[A-Za-z0-9]{30})|AIza|ya29\.|sume_(?:live|test)_)[\w+/=-]{16,}/g,
   /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g,
   /(hooks\.slack\.com\/services\/)[\w/]+/g,
-  /([?&](?:token|key|sig|signature|x-amz-signature)=)[^\s&"']{8,}/gi,
+  /([?&](?:key|sig|signature|x-amz-signature)=)[^\s&"'\\]{8,}/gi,
   new RegExp(`(${SECRET_NAME}\\\\?["']?\\s{0,3}[:=]\\s{0,3}\\\\?["'])[^"'\\\\\\n]{4,}`, "gi"),
-  new RegExp(`(${SECRET_NAME}=)[^\\s"'&;,\\\\]{4,}`, "gi"),
+  new RegExp(`((?:${SECRET_NAME}|;\\s?pwd)=)[^\\s"'&;,\\\\]{4,}`, "gi"),
   new RegExp(`(${SECRET_NAME}: )(?=[\\w+/.-]{0,200}\\d)[\\w+/.=-]{6,}`, "gi"),
+  /(--(?:password|token|api-key) )(?!-)[^\s"'\\]{4,}/g,
 ];
 
-const normalizeKey = (key: string): string => key.toLowerCase().replace(/[_-]/g, "");
+/** All of the patterns at once, so that ordinary text is scanned once and not once for each. */
+const MAY_HOLD_SECRET = new RegExp(SECRET_PATTERNS.map(({ source }) => source).join("|"), "i");
+const SHORTEST_SECRET = 6;
+const REMEMBERED_KEYS = 1_000;
+
+const normalizeKey = (key: string): string => key.toLowerCase().replace(/[_\-. ]/g, "");
 
 export function createRedactor({ patterns = [], keys = [] }: RedactionOptions = {}): Redactor {
-  const extraPatterns = patterns.map(
-    (pattern) => new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`),
-  );
+  const extraPatterns = patterns.map((pattern) => new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`));
+  const keyPatterns = keys.map(assignmentTo);
   const extraKeys = new Set(keys.map(normalizeKey));
+  const verdicts = new Map<string, boolean>();
   return {
     text(text) {
       let clean = text;
-      for (const pattern of SECRET_PATTERNS) clean = clean.replace(pattern, keepContext);
-      for (const pattern of extraPatterns) clean = clean.replace(pattern, REDACTED);
+      if (text.length >= SHORTEST_SECRET && MAY_HOLD_SECRET.test(text)) {
+        for (const pattern of SECRET_PATTERNS) clean = clean.replace(pattern, keepContext);
+      }
+      for (const pattern of keyPatterns) clean = clean.replace(pattern, keepContext);
+      for (const pattern of extraPatterns) clean = clean.replace(pattern, (match) => match && REDACTED);
       return clean;
     },
     isSecretKey(key) {
-      const name = normalizeKey(key);
-      return SECRET_KEY.test(name) || extraKeys.has(name);
+      let verdict = verdicts.get(key);
+      if (verdict === undefined) {
+        const name = normalizeKey(key);
+        verdict = SECRET_KEY.test(name) || extraKeys.has(name);
+        if (verdicts.size < REMEMBERED_KEYS && key.length < 100) verdicts.set(key, verdict);
+      }
+      return verdict;
     },
   };
+}
+
+/** Finds `key=value` and `"key": "value"` in text, such as JSON that was sent as a string. */
+function assignmentTo(key: string): RegExp {
+  const name = [...normalizeKey(key)].map((letter) => letter.replace(/[$()*+?[\\\]^{|}]/, "\\$&")).join("[_-]?");
+  const quoted = `(?<=["'])[^"'\\\\\\n]+`;
+  return new RegExp(`(\\b${name}\\\\?["']?\\s{0,3}[:=]\\s{0,3}(?:\\\\?["'])?)(?:${quoted}|[^\\s"'&;,}\\\\]+)`, "gi");
 }
 
 function keepContext(_match: string, context: unknown): string {

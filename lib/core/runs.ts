@@ -37,8 +37,8 @@ export interface Run<Call> {
   retries: Call[];
   /** The success that ended the run. */
   recovery?: Call;
-  /** Whether the retry cap refused a call during the run. */
-  capped: boolean;
+  /** The calls that the retry cap refused during the run. */
+  blocked: Call[];
 }
 
 /** The runs among one conversation's calls of one tool, which must be in order. */
@@ -50,10 +50,10 @@ export function findRuns<Call extends RunCall>(calls: readonly Call[]): Run<Call
     const counted = turn.filter((call) => effectOfCall(call.class) !== "neutral");
     if (open) {
       open.retries.push(...counted);
-      open.capped ||= turn.some((call) => call.class === "blocked");
+      open.blocked.push(...turn.filter((call) => call.class === "blocked"));
     }
     if (effect === "fault") {
-      if (!open) runs.push((open = { turns: [], retries: [], capped: false }));
+      if (!open) runs.push((open = { turns: [], retries: [], blocked: [] }));
       open.turns.push(counted);
     } else if (effect === "success" && open) {
       open.recovery = turn.find((call) => call.class == null);

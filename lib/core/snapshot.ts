@@ -19,73 +19,82 @@ export function cleanText(text: string, limit: number, redactor: Redactor = defa
 
 /** A bounded, redacted, storable JSON copy of any value. Never throws. */
 export function snapshot(original: unknown, redactor: Redactor = defaultRedactor): Snapshot {
-  const altered = new Set<string>();
-  const path: (string | number)[] = [];
-  const ancestors: object[] = [];
-  let budget: number = LIMITS.inputSize;
+  const copier = new Copier(redactor);
+  const value = copier.copy(original);
+  return { value, altered: copier.altered ? [...copier.altered] : [] };
+}
 
-  function changed<T>(replacement: T): T {
-    altered.add(toPointer(path));
-    return replacement;
+class Copier {
+  altered?: Set<string>;
+  readonly #redactor: Redactor;
+  readonly #path: (string | number)[] = [];
+  readonly #ancestors: object[] = [];
+  #budget: number = LIMITS.inputSize;
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor;
   }
 
-  function copy(value: unknown): unknown {
-    budget -= 4;
-    if (typeof value === "string") return copyText(value);
+  copy(value: unknown): unknown {
+    this.#budget -= 4;
+    if (typeof value === "string") return this.#copyText(value);
     if (value === null || typeof value === "boolean") return value;
-    if (typeof value === "number") return Number.isFinite(value) ? value : changed(String(value));
-    if (typeof value === "bigint") return changed(String(value));
-    if (typeof value !== "object") return changed(`[${typeof value}]`);
-    if (ancestors.length >= LIMITS.inputDepth || ancestors.includes(value)) return changed(CUT);
-    const depth = path.length;
+    if (typeof value === "number") return Number.isFinite(value) ? value : this.#changed(String(value));
+    if (typeof value === "bigint") return this.#changed(String(value));
+    if (typeof value !== "object") return this.#changed(`[${typeof value}]`);
+    const ancestors = this.#ancestors;
+    if (ancestors.length >= LIMITS.inputDepth || ancestors.includes(value)) return this.#changed(CUT);
+    const depth = this.#path.length;
     ancestors.push(value);
     try {
-      if (value instanceof Date) return value.toJSON();
-      return Array.isArray(value) ? copyArray(value) : copyObject(value as JsonObject);
+      if (value instanceof Date) return Date.prototype.toJSON.call(value);
+      return Array.isArray(value) ? this.#copyArray(value) : this.#copyObject(value as JsonObject);
     } catch {
-      path.length = depth;
-      return changed("[unreadable]");
+      this.#path.length = depth;
+      return this.#changed("[unreadable]");
     } finally {
       ancestors.pop();
     }
   }
 
-  function copyText(text: string): string {
-    // Short values outlive a long sibling: they are the ones that findings are made of.
-    const limit = Math.min(LIMITS.inputStringLength, Math.max(budget / 2, 200));
-    const clean = cleanText(text, Math.floor(limit), redactor);
-    budget -= clean.length;
-    return clean === text ? text : changed(clean);
+  #changed<T>(replacement: T): T {
+    (this.altered ??= new Set()).add(toPointer(this.#path));
+    return replacement;
   }
 
-  function copyArray(items: unknown[]): unknown[] {
+  #copyText(text: string): string {
+    // Short values outlive a long sibling: they are the ones that findings are made of.
+    const limit = Math.min(LIMITS.inputStringLength, Math.max(this.#budget / 2, 200));
+    const clean = cleanText(text, Math.floor(limit), this.#redactor);
+    this.#budget -= clean.length;
+    return clean === text ? text : this.#changed(clean);
+  }
+
+  #copyArray(items: unknown[]): unknown[] {
     const result: unknown[] = [];
     for (let index = 0; index < items.length; index++) {
-      if (budget <= 0) return changed(result);
-      path.push(index);
-      result.push(copy(items[index]));
-      path.pop();
+      if (this.#budget <= 0) return this.#changed(result);
+      this.#path.push(index);
+      result.push(this.copy(items[index]));
+      this.#path.pop();
     }
     return result;
   }
 
-  function copyObject(object: JsonObject): JsonObject {
+  #copyObject(object: JsonObject): JsonObject {
     const result: JsonObject = {};
     for (const key of Object.keys(object)) {
-      if (budget <= 0) return changed(result);
+      if (this.#budget <= 0) return this.#changed(result);
       const value = object[key];
       if (value === undefined) continue;
-      const cleanKey = cleanText(key, LIMITS.nameLength, redactor);
-      budget -= cleanKey.length;
-      path.push(cleanKey);
-      if (cleanKey !== key) changed(undefined);
-      const holdsSecret = value !== null && value !== "" && typeof value !== "boolean";
-      setOwn(result, cleanKey, holdsSecret && redactor.isSecretKey(key) ? changed(REDACTED) : copy(value));
-      path.pop();
+      const cleanKey = cleanText(key, LIMITS.nameLength, this.#redactor);
+      this.#budget -= cleanKey.length;
+      this.#path.push(cleanKey);
+      if (cleanKey !== key) this.#changed(undefined);
+      const isSecret = value !== null && value !== "" && typeof value !== "boolean" && this.#redactor.isSecretKey(key);
+      setOwn(result, cleanKey, isSecret ? this.#changed(REDACTED) : this.copy(value));
+      this.#path.pop();
     }
     return result;
   }
-
-  const value = copy(original);
-  return { value, altered: [...altered] };
 }

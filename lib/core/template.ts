@@ -1,7 +1,7 @@
-import { errorLineOf, programOf } from "./command-output";
+import { commandOf, errorLineOf, programOf } from "./command-output";
 import { plainError, statementOf } from "./error-text";
 import type { CallEvent } from "./event";
-import { maskEchoes, maskValues } from "./mask";
+import { maskEchoes, maskQuotedWords, maskValues } from "./mask";
 import { cut, wellFormed } from "./text";
 
 export type TemplatedCall = Pick<
@@ -11,6 +11,8 @@ export type TemplatedCall = Pick<
 
 const TEMPLATE_LENGTH = 200;
 const STATEMENT_LENGTH = 600;
+/** A message may quote the input of another call, as `Tool(input)`. */
+const OTHER_CALL = /(tool call [\w-]{1,128})\(.{0,300}\)/;
 
 /** What failures of one kind have in common: their message, less all that varies from call to call. */
 export function messageTemplate(call: TemplatedCall): string {
@@ -23,12 +25,14 @@ export function messageTemplate(call: TemplatedCall): string {
 }
 
 function proseTemplate(text: string, input: unknown): string {
-  return firstSentence(maskValues(maskEchoes(statementOf(text).slice(0, STATEMENT_LENGTH), input)));
+  const statement = statementOf(text).slice(0, STATEMENT_LENGTH).replace(OTHER_CALL, "$1(<value>)");
+  return firstSentence(maskValues(maskEchoes(statement, input)));
 }
 
 function commandTemplate(text: string, input: unknown): string {
-  const program = programOf(input, text);
-  const line = maskValues(errorLineOf(text).slice(0, STATEMENT_LENGTH));
+  const command = commandOf(input);
+  const line = maskValues(maskQuotedWords(errorLineOf(text).slice(0, STATEMENT_LENGTH), command));
+  const program = programOf(command, line);
   return program && !line.startsWith(`${program}:`) ? `${program}: ${line}` : line;
 }
 

@@ -74,12 +74,12 @@ function isErrorObject(tool: string, message: string): boolean {
   return isObject(value) ? reportsError(tool, value) : ERROR_AS_FIRST_MEMBER.test(message);
 }
 
-function reportsError(tool: string, object: JsonObject): boolean {
+function reportsError(tool: string, object: JsonObject, isWrapped = false): boolean {
   const { success, ok, error, errors, status, data, results } = object;
   if (object.isError === true || object.is_error === true) return true;
   if (success === true || ok === true) return false;
   const isRecord = !("jsonrpc" in object) && Object.keys(object).some((key) => RECORD_MEMBER.test(key));
-  const word = typeof status === "string" ? status.toLowerCase() : undefined;
+  const word = [status, object.result].find((value) => typeof value === "string")?.toLowerCase();
   if (isRecord) return !REPORTING_TOOL.test(tool) && (success === false || ok === false) && isSaid(error);
   if (word === "failed" || word === "failure" || word === "fail") return !REPORTING_TOOL.test(tool);
   if (success === false || ok === false || word === "error" || object.type === "error") return true;
@@ -88,6 +88,9 @@ function reportsError(tool: string, object: JsonObject): boolean {
   if (Array.isArray(results) && results.length > 0) {
     return results.every((item) => isObject(item) && item.success === false && isSaid(item.error));
   }
+  // An answer may be wrapped under the name of what it is about.
+  const [only, ...others] = Object.values(object);
+  if (isObject(only) && others.length === 0 && !isWrapped) return reportsError(tool, only, true);
   const code = Number(object.statusCode ?? object.status_code ?? status ?? object.code);
   return code >= 400 && code <= 599 && [object.message, object.msg, object.detail, object.title].some(isSaid);
 }

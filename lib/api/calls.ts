@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { CAUSES } from "../core/causes";
+import type { CallEvent } from "../core/event";
+import { eventSchema } from "./events";
+import { instant, nextCursor } from "./fields";
+
+export const callsAnswer = z.object({
+  calls: z.array(eventSchema),
+  next: nextCursor,
+  searchedBackTo: instant.optional().describe("Set when a search stopped before the oldest call; `next` goes on from there."),
+});
+
+export const violationSchema = z.object({
+  finding: z.string(),
+  cause: z.enum(CAUSES),
+  path: z.string(),
+  pointer: z.string().describe("Where the offending value stands in this input."),
+  sentAs: z.string().optional(),
+  allowed: z.string(),
+});
+export type CallViolation = z.output<typeof violationSchema>;
+
+/** A call, with what the rules make of it. */
+export interface JudgedCall {
+  call: CallEvent;
+  violations: CallViolation[];
+  isRetry: boolean;
+}
+
+export interface CallPage {
+  calls: JudgedCall[];
+  next: string | null;
+  searchedBackTo?: string;
+}
+
+export interface CallDetail extends JudgedCall {
+  group?: { id: string; template: string };
+  /** The id of the loop that the call is part of. */
+  loop?: string;
+  /** The conversation's following calls of any tool, and the model's next call of this one. */
+  following: CallEvent[];
+  nextOfTool?: CallEvent;
+}

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { DAY, HOUR, MINUTE, SECOND } from "../core/durations";
+import { DEFAULT_PROJECT } from "../core/event";
+import { wellFormed } from "../core/text";
+import { parseTime } from "../core/time";
+import { parseOrRefuse } from "./errors";
+import { blame, failureClass, name, projectName, text } from "./fields";
+
+export const MAX_LIMIT = 1_000;
+
+const UNITS: Record<string, number> = { s: SECOND, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** The length of a span such as `90m`, `24h` or `7d`. */
+export function parseSpan(span: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d{1,6})([smhdw])$/.exec(span) ?? [];
+  return amount === undefined ? undefined : Number(amount) * (UNITS[unit] ?? 0);
+}
+
+function resolveMoment(moment: string, now: number): number | undefined {
+  const ago = parseSpan(moment);
+  if (ago !== undefined) return Math.max(now - ago, 0);
+  if (moment === "now") return now;
+  if (/^\d{4}-\d\d-\d\d$/.test(moment)) return parseTime(`${moment}T00:00:00Z`);
+  // An unescaped + in a query string arrives as a space.
+  return parseTime(moment.replace(/ (\d\d:\d\d)$/, "+$1"));
+}
+
+const moment = text.refine(
+  (value) => resolveMoment(value, 0) !== undefined,
+  "must be an RFC 3339 time, a date such as 2026-01-31, or a span back from now such as 24h or 7d",
+);
+const flag = z.enum(["true", "false"], "must be true or false").transform((value) => value === "true");
+const freeText = text.max(500, "must be at most 500 characters").overwrite(wellFormed);
+const LIMIT_RULE = `must be a whole number from 1 to ${MAX_LIMIT}`;
+
+export const PROBLEM_STATES = ["open", "reopened", "resolved", "muted"] as const;
+export type ProblemState = (typeof PROBLEM_STATES)[number];
+
+/** The filters of routes, page URLs and commands, as they are written. */
+export const filterSchema = z.object({
+  project: projectName.default(DEFAULT_PROJECT).describe("the project"),
+  from: moment.optional().describe("from this time on: RFC 3339, a date, or a span back such as 24h"),
+  to: moment.optional().describe("before this time"),
+  tool: name.optional().describe("only this tool"),
+  class: failureClass.optional().describe("only failures of this class"),
+  blame: blame.optional().describe("only failures with this blame"),
+  failed: flag.optional().describe("only failures, of any blame, flagged or not"),
+  flagged: flag.optional().describe("only calls with (true) or without (false) is_error"),
+  model: name.optional().describe("only calls by this model"),
+  release: name.optional().describe("only calls of this release"),
+  environment: name.optional().describe("only calls in this environment"),
+  conversation: name.optional().describe("only this conversation"),
+  field: freeText.optional().describe("only failures blamed on this input field, such as items[].sku"),
+  q: freeText.optional().describe("literal text to look for"),
+  problem: name.optional().describe("only the failures of this finding or error group, by its id"),
+  state: z
+    .enum([...PROBLEM_STATES, "unresolved"], `must be one of ${PROBLEM_STATES.join(", ")}, unresolved`)
+    .optional()
+    .describe("only findings or groups in this state"),
+  kind: z.enum(["retry"], "must be retry").optional().describe("only loops of this kind"),
+  limit: z.coerce
+    .number(LIMIT_RULE)
+    .int(LIMIT_RULE)
+    .min(1, LIMIT_RULE)
+    .max(MAX_LIMIT, LIMIT_RULE)
+    .default(50)
+    .describe("the most items in one answer"),
+  cursor: text.max(4_000).optional().describe("the last answer's `next`"),
+});
+
+export type FilterName = keyof typeof filterSchema.shape;
+export type FilterParams = Partial<Record<FilterName, string | number | boolean | undefined>>;
+
+/** Filters with their times resolved. `from` is inclusive and `to` exclusive. */
+export type Filter = Omit<z.output<typeof filterSchema>, "from" | "to"> & { from?: number; to?: number };
+
+/** A filter for a query that gives no pages. */
+export type Scope = Omit<Filter, "limit" | "cursor">;
+
+/** Reads filters from a query string's parameters. An empty one counts as absent. */
+export function parseFilter(params: Record<string, unknown>, now: number): Filter {
+  const given = Object.fromEntries(Object.entries(params).filter(([, value]) => value !== ""));
+  const resolved = filterSchema
+    .transform(({ from, to, ...rest }) => ({
+      ...rest,
+      from: from === undefined ? undefined : resolveMoment(from, now),
+      to: to === undefined ? undefined : resolveMoment(to, now),
+    }))
+    .refine(({ from = 0, to = Infinity }) => from <= to, { path: ["from"], message: "must not be after `to`" });
+  return parseOrRefuse(resolved, given);
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import type { JudgedCall } from "./calls";
+import { count, failureClass, instant, nextCursor } from "./fields";
+
+export const LOOP_ENDINGS = ["recovered", "switched", "capped", "abandoned", "ongoing"] as const;
+export type LoopEnding = (typeof LOOP_ENDINGS)[number];
+
+export const loopSchema = z
+  .object({
+    id: z.string().describe("The id of its first fault."),
+    kind: z.literal("retry"),
+    tool: z.string(),
+    conversation: z.string(),
+    toolUseIds: z.array(z.string()).describe("Of its faults, in order; the event's id where a call has none."),
+    turns: count.describe("Failing turns."),
+    faults: count,
+    startedAt: instant,
+    durationMs: count.nullable().describe("Null where the times are estimated."),
+    tokens: count.nullable().describe("Of its failing turns, each counted once."),
+    ending: z.enum(LOOP_ENDINGS),
+    switchedTo: z.string().optional().describe("The tool that the model went to."),
+    class: failureClass.describe("Of its last fault."),
+    message: z.string().optional(),
+  })
+  .meta({ id: "Loop" });
+export type Loop = z.output<typeof loopSchema>;
+
+export const loopsAnswer = z.object({ loops: z.array(loopSchema), next: nextCursor });
+
+export interface LoopDetail {
+  loop: Loop;
+  /** One entry a turn, the recovery and calls refused by the cap included. */
+  attempts: { calls: JudgedCall[]; tokens: number | null }[];
+  /** Whether there are more calls than are given. */
+  isCut: boolean;
+}
+
+/** What runs of one length cost, on average. */
+export interface RetryCost {
+  /** Failing turns. The last row is that many or more. */
+  turns: number;
+  runs: number;
+  tokens: number | null;
+  durationMs: number | null;
+}

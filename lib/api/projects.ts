@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { count, instant } from "./fields";
+
+export const projectSchema = z.object({
+  name: z.string(),
+  calls: count,
+  firstAt: instant,
+  lastAt: instant,
+  receivedAt: instant.describe("When its last new call arrived."),
+  isRebuilding: z.boolean().describe("Whether stored failures are being judged again."),
+});
+export type Project = z.output<typeof projectSchema>;
+
+export const projectsAnswer = z.object({ projects: z.array(projectSchema) });

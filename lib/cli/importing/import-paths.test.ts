@@ -1,0 +1,142 @@
+import { existsSync, readFileSync } from "node:fs";
+import { appendFile, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { toolVersionOf } from "../../core/ids";
+import { jsonLines, transcriptCall } from "../../sources/testing/logs";
+import { importPaths, type ImportOptions } from "./import-paths";
+import { Importer } from "./importer";
+import { Progress } from "./progress";
+import { startReceiver } from "./testing/receiver";
+import { Watcher } from "./watcher";
+
+const silent = { write: () => {} };
+const log = (...names: string[]) => jsonLines(names.flatMap((name) => transcriptCall(name)));
+const tool = { name: "lookup", input_schema: { type: "object" } };
+
+let folder: string;
+let refusals: number[];
+let receiver: Awaited<ReturnType<typeof startReceiver>>;
+
+beforeEach(async () => {
+  folder = await mkdtemp(join(tmpdir(), "toolfault é "));
+  receiver = await startReceiver((refusals = []));
+});
+afterEach(() => Promise.all([receiver.close(), rm(folder, { recursive: true })]));
+
+const run = (paths: string[], options: Partial<ImportOptions> = {}) =>
+  importPaths(paths, { url: receiver.url, stdout: silent, stderr: silent, ...options });
+const storedIds = () => receiver.events().map((event) => event.id.replace("toolu_", ""));
+
+async function save(name: string, content: string | Buffer): Promise<string> {
+  await writeFile(join(folder, name), content);
+  return join(folder, name);
+}
+
+test("reads what it can, names what it cannot, and adds nothing the second time", async () => {
+  await save("a.txt", `${log("a")}oops\n${jsonLines([...transcriptCall("b", "Broke")])}`);
+  await save("b.gz", gzipSync(log("a", "c")));
+  await save("c.gz", "not compressed");
+  await save("notes.md", "# Notes");
+  let printed = "";
+  const receipt = await run([folder, join(folder, "absent")], { stdout: { write: (text) => (printed += text) } });
+  expect(receipt).toMatchObject({ files: 2, calls: 3, accepted: 3, failures: 1, repeats: 1, badLines: 1 });
+  for (const text of ["a.txt:3: not a JSON object", "c.gz: it is not valid gzip", "notes.md: it is not JSON", "absent: no such file"]) {
+    expect(printed).toContain(text);
+  }
+  expect(await run([folder])).toMatchObject({ accepted: 0, duplicates: 3 });
+});
+
+test("picks up a tools.json beside a log", async () => {
+  await save("tools.json", JSON.stringify([tool]));
+  await run([await save("a", log("a"))]);
+  expect(receiver.batches).toMatchObject([{ tools: [tool], events: [{ toolVersion: toolVersionOf(tool) }] }]);
+});
+
+test("sends definitions with no log", async () => {
+  await run([], { toolsFile: await save("defs", JSON.stringify([tool])), project: "shop" });
+  expect(receiver.batches).toMatchObject([{ project: "shop", tools: [tool], events: [] }]);
+});
+
+test("an event file keeps its project unless one is given, and a rejection names its line", async () => {
+  const event = { id: "1", tool: "t", conversation: "c", isError: false };
+  const path = await save("events", jsonLines([{ project: "shop", events: [event] }, { ...event, id: "" }]));
+  expect(await run([path])).toMatchObject({
+    projects: ["shop", "default"],
+    problems: [{ path, line: 2, cause: "rejected: id is missing" }],
+  });
+  expect(await run([path], { project: "mine" })).toMatchObject({ projects: ["mine"] });
+});
+
+test("a batch holds at most 1,000 events and about 5 MB", async () => {
+  const calls = (count: number, input: object) =>
+    Array.from({ length: count }, (_, index) => transcriptCall(`${count}_${index}`, undefined, input)).flat();
+  await run([await save("a", jsonLines([...calls(1_100, {}), ...calls(70, { text: "é ".repeat(40_000) })]))]);
+  expect(receiver.events()).toHaveLength(1_170);
+  expect(Math.max(...receiver.batches.map((batch) => batch.events.length))).toBe(1_000);
+  expect(Math.max(...receiver.batches.map((batch) => batch.bytes))).toBeLessThan(5_001_000);
+});
+
+test("tries again when the server is busy, but not when it refuses", async () => {
+  const path = await save("a", log("a"));
+  refusals.push(429, 503);
+  expect(await run([path])).toMatchObject({ accepted: 1 });
+  refusals.push(401);
+  await expect(run([path])).rejects.toThrow("--key");
+});
+
+test("with no server, says how to start one", async () => {
+  await receiver.close();
+  await expect(run([await save("a", log("a"))])).rejects.toThrow("toolfault serve");
+});
+
+describe("watching", () => {
+  const watcherOf = (path: string) => new Watcher([path], new Importer({ url: receiver.url }, new Progress(silent)));
+
+  test("waits out a line that is cut inside a character, and finds new files", async () => {
+    const bytes = Buffer.from(jsonLines([...transcriptCall("a", "Café")]).trimEnd());
+    const middle = bytes.indexOf("é") + 1;
+    const path = await save("a", bytes.subarray(0, middle));
+    const watcher = watcherOf(folder);
+    await watcher.poll();
+    expect(storedIds()).toEqual([]);
+    await appendFile(path, bytes.subarray(middle));
+    await save("b", log("b"));
+    await watcher.poll();
+    expect(receiver.events()).toMatchObject([{ message: "Café" }, { id: "toolu_b" }]);
+  });
+
+  test("loses nothing to rotation, by renaming or by writing anew", async () => {
+    const path = await save("a", log("a"));
+    const watcher = watcherOf(path);
+    await watcher.poll();
+    const [ask, answer] = transcriptCall("c");
+    await appendFile(path, log("b") + jsonLines([ask]));
+    await rename(path, `${path}.1`);
+    await save("a", jsonLines([answer]));
+    await watcher.poll();
+    await save("a", log("d", "e"));
+    await watcher.poll();
+    expect(storedIds()).toEqual(["a", "b", "c", "d", "e"]);
+  });
+
+  test("ends with a receipt", async () => {
+    const stop = new AbortController();
+    const path = await save("a", log("a"));
+    const receipt = run([folder], { watchUntil: stop.signal });
+    await vi.waitFor(() => expect(storedIds()).toEqual(["a"]), 10_000);
+    await appendFile(path, log("b"));
+    stop.abort();
+    expect(await receipt).toMatchObject({ files: 1, accepted: 2 });
+  });
+});
+
+const CORPUS = join(import.meta.dirname, "../../../../shared/corpus");
+
+test("each folder of the corpus gives its expected counts", async ({ skip }) => {
+  skip(!existsSync(CORPUS), "../shared/corpus is absent");
+  const expected = JSON.parse(readFileSync(join(CORPUS, "expected.json"), "utf8")) as Record<string, object>;
+  for (const [set, counts] of Object.entries(expected)) expect(await run([join(CORPUS, set)]), set).toMatchObject(counts);
+});

@@ -1,0 +1,127 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { isFailureClass, type FailureClass } from "./classes";
+import { classify, type ClassifiableCall } from "./classify";
+
+const failed = (fields: Partial<ClassifiableCall>) => classify({ tool: "lookup", isError: true, ...fields });
+
+const MESSAGES: Partial<Record<FailureClass, string[]>> = {
+  invalid_input: [
+    "1 validation error for SearchArgs\ntimeout\n  Field required [type=missing, input_value={}, input_type=dict]",
+    '[{"code":"invalid_type","path":["rate_limit"],"message":"Expected number, received string"}]',
+    "data/when must match format \"date\"",
+    "TypeError: search() got an unexpected keyword argument 'lang'",
+    "Error: the number of items to be exchanged should match",
+    "ValueError: time data '31/31' does not match format '%Y-%m-%d'",
+    "Request failed with status code 422",
+    'syntax error at or near "FORM"',
+    "Error: invalid reason",
+    "参数错误：城市不能为空",
+    "Ungültige Postleitzahl",
+  ],
+  unknown_tool: ["Tool 'get_wether' not found", "MCP error -32602: Tool frobnicate not found", "zap is not a valid tool, try one of [a, b]."],
+  not_found: [
+    "Error: order not found",
+    "Error executing tool get_user: user not found",
+    "FileNotFoundError: [Errno 2] No such file or directory: 'rate limit.txt'",
+    "ENOENT: no such file or directory, open '/srv/timeout/forbidden.txt'",
+    '{"ok":false,"error":"channel_not_found"}',
+    "404 Client Error: Not Found for url: https://shop.test/unavailable",
+    'relation "invoices" does not exist',
+    "No customer with id 7",
+    "ファイルが見つかりません",
+    "Файл не найден",
+  ],
+  precondition: [
+    "Error: non-pending order cannot be modified",
+    "Error: insufficient gift card balance to pay for the order",
+    "A branch of that name already exists",
+    'duplicate key value violates unique constraint "users_email_key"',
+    "No open page. Navigate somewhere first.",
+    "No replacement was performed, old_str `x = timeout` did not appear verbatim in a.py.",
+    "HTTP 409",
+    "Worker w1 is not running",
+    "库存不足",
+  ],
+  too_large: ["Response body is too large", "prompt is too long: 250000 tokens", "Upload exceeds the maximum size of 5 MB", "HTTP 413"],
+  timeout: [
+    "MCP error -32001: Request timed out",
+    "page.click: Timeout 30000ms exceeded.",
+    "The operation was aborted due to timeout",
+    "connect ETIMEDOUT 10.0.0.1:443",
+    'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    raise NotFound()\nhttpx.ReadTimeout',
+    "请求超时",
+  ],
+  rate_limited: ["HTTP 403: API rate limit exceeded", "ThrottlingException: Rate exceeded", "You exceeded your current quota", "Error 429"],
+  unavailable: [
+    "fetch failed",
+    "connect ECONNREFUSED 127.0.0.1:5432",
+    "getaddrinfo ENOTFOUND api.shop.test",
+    "502 Bad Gateway",
+    "MCP error -32000: Connection closed",
+    "net::ERR_NAME_NOT_RESOLVED at https://shop.test",
+    "API Error: 529 Overloaded",
+  ],
+  denied: ["Bad credentials", "EACCES: permission denied, open '/etc/x'", "Incorrect API key provided", "SHOP_API_KEY is not set", '{"error":"missing_scope"}', "Accès refusé"],
+  command_failed: ["Exit code 2\nconnection refused; permission denied; not found", "Command failed: make all", "Command 'ls x' returned non-zero exit status 2."],
+  internal: [
+    "Cannot read properties of undefined (reading 'id')",
+    "'NoneType' object has no attribute 'get'",
+    "KeyError: 'total'",
+    "Output validation error: 'id' is a required property",
+  ],
+  declined: ["User rejected the call: it would time out", "PreToolUse:Write hook error: no writes here", "Blocked by policy", "no, we should keep the old name"],
+  cancelled: ["Interrupted by user", "AbortError: This operation was aborted", "Exit code 130\n[Request interrupted by user]"],
+  unknown: ["Something went wrong", "Line 404 is odd", ""],
+};
+
+describe.each(Object.entries(MESSAGES))("%s", (expected, messages) => {
+  test.each(messages)("%j", (message) => expect(failed({ message })).toBe(expected));
+});
+
+test("a success has no class, whatever it says", () => {
+  expect(classify({ tool: "lookup", isError: false, message: "not found", stopReason: "max_tokens" })).toBeUndefined();
+});
+
+test("the sender's class comes first, and the stop reason second", () => {
+  expect(failed({ class: "expected", stopReason: "max_tokens" })).toBe("expected");
+  expect(failed({ stopReason: "max_tokens", httpStatus: 404, message: "Field required" })).toBe("truncated");
+});
+
+test.each<[Partial<ClassifiableCall>, FailureClass]>([
+  [{ errorCode: "concurrency_limit_reached", httpStatus: 400 }, "rate_limited"],
+  [{ errorCode: "insufficient_funds", httpStatus: 402 }, "denied"],
+  [{ errorCode: "internal_error", httpStatus: 500 }, "unavailable"],
+  [{ errorCode: "idempotency_conflict", httpStatus: 409 }, "precondition"],
+  [{ errorCode: "invalid_request", httpStatus: 400 }, "invalid_input"],
+  [{ errorCode: "invalid_tool_input" }, "invalid_input"],
+  [{ errorCode: "unavailable" }, "unavailable"],
+  [{ errorCode: "too_many_requests" }, "rate_limited"],
+  [{ errorCode: "execution_time_exceeded" }, "timeout"],
+  [{ errorCode: "UND_ERR_HEADERS_TIMEOUT", message: "fetch failed" }, "timeout"],
+  [{ errorCode: "-32602", message: "Unknown tool: zap" }, "unknown_tool"],
+  [{ httpStatus: 503, message: "page not found" }, "unavailable"],
+  [{ httpStatus: 500, message: "Cannot read properties of null" }, "unavailable"],
+  [{ httpStatus: 400, message: "That name already exists" }, "precondition"],
+  [{ httpStatus: 403, message: "Secondary rate limit" }, "rate_limited"],
+])("structure %j is %s", (fields, expected) => expect(failed(fields)).toBe(expected));
+
+test("a shell's output is the command's, even with no exit code", () => {
+  expect(failed({ tool: "Bash", message: "curl: connection refused" })).toBe("command_failed");
+  expect(failed({ tool: "Bash", message: "Exit code 143\nCommand timed out after 30s" })).toBe("timeout");
+  expect(failed({ tool: "stop_shell", message: "That shell is not running" })).toBe("precondition");
+});
+
+test("a tool's name is no evidence", () => {
+  expect(failed({ tool: "mcp__ops__set_timeout", message: "set_timeout: no such job" })).toBe("not_found");
+});
+
+test("any failure gets a class", () => {
+  const text = fc.string({ unit: "binary" });
+  fc.assert(
+    fc.property(text, fc.oneof(text, fc.json()), text, (tool, message, errorCode) =>
+      isFailureClass(failed({ tool, message, errorCode })),
+    ),
+    { seed: 1 },
+  );
+});

@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { findUnflaggedFailure } from "./unflagged";
+
+const find = (tool: string, text: string) => findUnflaggedFailure({ tool, text, input: { path: "notes/a.txt" } });
+
+test.each([
+  ["get_order", "Error: order not found", "not_found"],
+  ["get_order", "Error fetching order: HTTP 503", "unavailable"],
+  ["get_order", "❌ **Failed to load the order**: request timed out", "timeout"],
+  ["get_order", "An unexpected error occurred", "internal"],
+  ["get_order", "Order A7 not found.", "not_found"],
+  ["get_order", "Error: no luck", "unknown"],
+  ["get_order", "查询失败：订单不存在", "not_found"],
+  ["get_order", '{"error":{"code":429,"message":"Slow down"}}', "rate_limited"],
+  ["get_order", '{"status":"error","message":"date is required"}', "invalid_input"],
+  ["get_order", '{"success":false,"message":"Not enough stock"}', "precondition"],
+  ["get_order", '{"statusCode":401,"message":"Who are you?"}', "denied"],
+  ["get_order", '{"data":null,"errors":[{"message":"Forbidden"}]}', "denied"],
+  ["get_order", "{'error': 'Connection refused'}", "unavailable"],
+  ["get_job", '{"error":"No such job","request_id":"r1"}', "not_found"],
+  ["edit", '{"a.txt":{"result":"error","reason":"Hash mismatch"}}', "precondition"],
+  ["read_file", "Error: cannot open notes/a.txt: permission denied", "denied"],
+  ["Bash", "Error: result (90,000 characters) exceeds the limit of tokens", "too_large"],
+])("%s returning %j is a failure", (tool, text, failureClass) => {
+  expect(find(tool, text)).toEqual({ class: failureClass, message: text });
+});
+
+test.each([
+  ["get_order", ""],
+  ["get_order", '{"error":null,"total":3}'],
+  ["get_order", '{"error":"","errors":[],"code":200}'],
+  ["get_order", '{"data":{"a":1},"errors":[{"message":"partial"}]}'],
+  ["get_job", '{"id":"j1","status":"failed","error":"Out of memory"}'],
+  ["deploy_status", '{"status":"failed"}'],
+  ["get_thing", '{"job":{"status":"error"}}'],
+  ["lint", '{"errors":[{"line":3}]}'],
+  ["search", "No results found"],
+  ["search", "No errors: all good"],
+  ["search", "Error handling in Rust, a guide"],
+  ["search", '[{"error":"a row of a table"}]'],
+  ["summarise", `Unable to sleep, the author wrote on. ${"And on. ".repeat(100)}`],
+  ["read_file", "Error: connection refused\n  at connect (db.js:1)\nretrying"],
+  ["get_logs", "ERROR: worker crashed"],
+  ["Bash", "error: this went to a pipe that exited with zero"],
+])("%s returning %j is not", (tool, text) => expect(find(tool, text)).toBeUndefined());

@@ -1,0 +1,18 @@
+/** Time and chance, so that tests and simulations can supply their own. */
+export interface Clock {
+  /** Milliseconds since the epoch. */
+  now(): number;
+  /** Calls back after `ms`, unless the returned function is called first. */
+  after(ms: number, callback: () => void): () => void;
+  /** From 0 up to 1, for jitter. */
+  random(): number;
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, ms);
+    return () => clearTimeout(timer);
+  },
+  random: () => Math.random(),
+};

@@ -1,0 +1,75 @@
+import { LIMITS } from "../core/limits";
+import { RecentMap } from "../messages/recent-map";
+import { check, type RecordingOptions } from "../recorder/options";
+import { controlsOf, Recorder, type Recording } from "../recorder/recorder";
+import { strictLimitWarnings } from "../schema/strict";
+import type { ApiTool, HistoryMessage } from "./api-types";
+import { systemClock, type Clock } from "./clock";
+import { LiveConversation, type Conversation } from "./conversation";
+import type { Tool } from "./define-tool";
+import type { Runtime } from "./runtime";
+import { middlewareFor, type Middleware } from "./sdk/middleware";
+
+export interface DispatcherOptions extends RecordingOptions {
+  tools: readonly Tool[];
+  /** How many calls of one turn run at once. Default: 16. */
+  concurrency?: number;
+  clock?: Clock;
+}
+
+export interface ConversationOptions {
+  /** The messages so far, for a server that keeps no state between requests. */
+  history?: readonly HistoryMessage[];
+}
+
+export interface Dispatcher extends Recording {
+  /** The `tools` of a Messages API request. */
+  readonly definitions: ApiTool[];
+  /** The same id gives the same conversation. Without an id it is named after its first call. */
+  conversation(id?: string, options?: ConversationOptions): Conversation;
+  /** An SDK middleware that records, once, the calls that this dispatcher does not see. */
+  middleware(): Middleware;
+}
+
+/** Older ones are forgotten, and with them their cap's count, unless the caller still holds them. */
+const REMEMBERED_CONVERSATIONS = 10_000;
+const REMEMBERED_CALLS = 20_000;
+
+export function createDispatcher(options: DispatcherOptions): Dispatcher {
+  check(Array.isArray(options?.tools), "createDispatcher needs tools, an array of what defineTool returns");
+  const { tools, concurrency = 16, clock = systemClock, ...recording } = options;
+  check(concurrency === Infinity || (Number.isInteger(concurrency) && concurrency >= 1), "concurrency must be a whole number from 1");
+  tools.forEach((tool, index) => {
+    check(typeof tool?.parse === "function" && tool.definition, `tools[${index}] was not made by defineTool`);
+    check(tools.findIndex(({ name }) => name === tool.name) === index, `two tools are named ${tool.name}`);
+  });
+
+  const recorder = new Recorder(recording);
+  const { redactor, warn } = recorder.settings;
+  const definitions = tools.map((tool) => tool.definition);
+  for (const { name, note } of tools) if (note) warn(`${name}: ${note}`);
+  strictLimitWarnings(definitions.filter(({ strict }) => strict).map(({ input_schema }) => input_schema)).forEach(warn);
+
+  const versioned = tools.map((tool) => [tool.name, { tool, version: recorder.define(tool.fullDefinition) }] as const);
+  const runtime: Runtime = { tools: new Map(versioned), recorder, redactor, clock, concurrency };
+  const conversations = new RecentMap<LiveConversation>(REMEMBERED_CONVERSATIONS);
+
+  function conversationNamed(id: string): LiveConversation {
+    check(id !== "" && id.length <= LIMITS.nameLength, `a conversation's id must be 1 to ${LIMITS.nameLength} characters long`);
+    return conversations.set(id, conversations.get(id) ?? new LiveConversation(runtime, id));
+  }
+
+  return {
+    ...controlsOf(recorder),
+    definitions,
+    conversation(id, { history } = {}) {
+      const conversation = id == null ? new LiveConversation(runtime) : conversationNamed(String(id));
+      if (history) conversation.restore(history);
+      return conversation;
+    },
+    middleware() {
+      runtime.shared ??= { recorded: new RecentMap(REMEMBERED_CALLS), turns: new RecentMap(REMEMBERED_CALLS) };
+      return middlewareFor(runtime);
+    },
+  };
+}

@@ -1,0 +1,102 @@
+import { isObject } from "../core/json";
+import type { Redactor } from "../core/redact";
+import { asText } from "../messages/blocks";
+import type { Clock } from "./clock";
+import { Deadline } from "./deadline";
+import type { Tool, ToolContext } from "./define-tool";
+import type { Failure, Outcome } from "./outcome";
+import { toContent } from "./result-content";
+import { retryWaitMs } from "./retry";
+import { failureOfThrown } from "./thrown";
+import { cancelled, timedOut } from "./wording/refusals";
+
+export interface Call {
+  /** The event's id. */
+  id: string;
+  toolUseId: string;
+  conversation: string;
+  input: unknown;
+}
+
+export interface Surroundings {
+  clock: Clock;
+  redactor: Redactor;
+}
+
+/** Validates, runs and retries one call. Settles by its deadline and never rejects, whatever the tool does. */
+export function execute(tool: Tool, call: Call, { clock, redactor }: Surroundings, signal?: AbortSignal): Promise<Outcome> {
+  if (signal?.aborted) return Promise.resolve({ failure: cancelled(tool.name, false) });
+  return new Promise((resolve) => {
+    let attempts: number | undefined;
+    let earlier: Failure | undefined;
+    const explain = (thrown: unknown) => failureOfThrown(thrown, tool.name, redactor, clock.now());
+    const deadline = new Deadline(clock, tool.timeoutMs, signal, (why) => {
+      const hadStarted = attempts !== undefined;
+      const failure = why === "timeout" ? timedOut(tool.name, tool.timeoutMs, hadStarted) : cancelled(tool.name, hadStarted);
+      resolve({ failure: { ...failure, detail: earlier?.detail }, attempts });
+    });
+
+    async function attemptAll(): Promise<Outcome | undefined> {
+      const parsing = tool.parse(call.input, redactor);
+      const parsed = parsing instanceof Promise ? await parsing : parsing;
+      if (parsed.failure) return parsed;
+      const idempotencyKey = modelKeyOf(tool, call.input) ?? call.id;
+      while (!deadline.isInterrupted) {
+        attempts = (attempts ?? 0) + 1;
+        let returned: unknown;
+        try {
+          returned = await tool.run(parsed.value, new Context(call, idempotencyKey, attempts, deadline));
+        } catch (thrown) {
+          earlier = explain(thrown);
+          const wait = retryWaitMs(tool, earlier, attempts, deadline.remainingMs, clock.random());
+          if (wait === undefined || deadline.isInterrupted) return { failure: earlier, attempts };
+          await deadline.sleep(wait);
+          continue;
+        }
+        return outcomeOfReturn(returned);
+      }
+      return undefined;
+    }
+
+    function outcomeOfReturn(returned: unknown): Outcome {
+      try {
+        if (returned instanceof Error) return { failure: explain(returned), attempts };
+        return { content: toContent(returned, tool.maxResultLength), attempts };
+      } catch (thrown) {
+        const cause = `${tool.name} ran, but its result could not be read.`;
+        return { failure: { class: "internal", cause, detail: explain(thrown).detail, mayHaveActed: true }, attempts };
+      }
+    }
+
+    function finish(outcome: Outcome | undefined): void {
+      deadline.release();
+      if (outcome) resolve(outcome);
+    }
+
+    attemptAll().then(finish, (thrown) => finish({ failure: explain(thrown), attempts }));
+  });
+}
+
+export function modelKeyOf({ idempotencyKeyField }: Tool, input: unknown): string | undefined {
+  return idempotencyKeyField !== undefined && isObject(input) ? asText(input[idempotencyKeyField]) : undefined;
+}
+
+class Context implements ToolContext {
+  readonly toolUseId: string;
+  readonly conversation: string;
+  readonly idempotencyKey: string;
+  readonly attempt: number;
+  readonly #deadline: Deadline;
+
+  constructor(call: Call, idempotencyKey: string, attempt: number, deadline: Deadline) {
+    this.toolUseId = call.toolUseId;
+    this.conversation = call.conversation;
+    this.idempotencyKey = idempotencyKey;
+    this.attempt = attempt;
+    this.#deadline = deadline;
+  }
+
+  get signal(): AbortSignal {
+    return this.#deadline.signal;
+  }
+}

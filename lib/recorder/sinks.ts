@@ -1,0 +1,52 @@
+import { appendFile, mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import { retryAfterMs } from "../core/backoff";
+import type { IngestReceipt } from "../core/event";
+import { postBatch } from "./post-batch";
+
+/** What became of a batch. A `problem` is a sentence that tells the developer what to do. */
+export type Delivery =
+  | { kind: "stored"; rejected: IngestReceipt["rejected"] }
+  | { kind: "too_large" }
+  | { kind: "refused"; problem: string }
+  | { kind: "try_later"; problem: string; retryAfterMs?: number };
+
+/** Never throws. */
+export type Sink = (batchJson: string, signal: AbortSignal) => Promise<Delivery>;
+
+export function serverSink(url: string, key: string | undefined): Sink {
+  // The origin leaves out any password in the URL.
+  const server = new URL(url).origin;
+  const kept = "Events are kept while there is room, and sent again.";
+  return async (json, signal) => {
+    const outcome = await postBatch({ url, key, background: true }, json, signal);
+    if (outcome.kind === "stored") {
+      const { rejected } = outcome.receipt;
+      return { kind: "stored", rejected: Array.isArray(rejected) ? rejected : [] };
+    }
+    if (outcome.kind === "unreachable") {
+      const advice = "Start it with `toolfault serve`, set TOOLFAULT_URL, or record to a file with the `file` option.";
+      return { kind: "try_later", problem: `cannot reach ${server} (${outcome.reason}). ${advice} ${kept}` };
+    }
+    const { status, reason, retryAfter } = outcome;
+    const answer = `${server} answered ${status} (${reason}).`;
+    if (status === 413) return { kind: "too_large" };
+    if (status === 400 || status === 422) return { kind: "refused", problem: `${answer} The batch is dropped.` };
+    const isPassing = status >= 500 || status === 429 || status === 408;
+    const advice = isPassing ? "If this lasts, look at the server's log." : "Check TOOLFAULT_URL and TOOLFAULT_KEY.";
+    return { kind: "try_later", problem: `${answer} ${advice} ${kept}`, retryAfterMs: retryAfterMs(retryAfter, Date.now()) };
+  };
+}
+
+/** JSON Lines, one batch a line. */
+export function fileSink(path: string): Sink {
+  return async (json) => {
+    try {
+      await mkdir(dirname(path), { recursive: true });
+      await appendFile(path, `${json}\n`, { mode: 0o600 });
+      return { kind: "stored", rejected: [] };
+    } catch (error) {
+      return { kind: "try_later", problem: `cannot write events (${(error as Error).message}). Check the \`file\` option.` };
+    }
+  };
+}

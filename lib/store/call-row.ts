@@ -1,0 +1,169 @@
+import type { FailureClass } from "../core/classes";
+import type { CallEvent } from "../core/event";
+import type { Table } from "./db/bulk";
+
+/** The small columns of a call, which are all that derived data depends on besides its judgement. */
+export interface CallFacts {
+  id: string;
+  tool: string;
+  conversation: string;
+  at: number;
+  seq: number;
+  turn: string | null;
+  isError: boolean;
+  atEstimated: boolean;
+  model: string | null;
+  release: string | null;
+  environment: string | null;
+  durationMs: number | null;
+  attempts: number | null;
+  inputTokens: number | null;
+  outputTokens: number | null;
+  cacheReadTokens: number | null;
+  cacheWriteTokens: number | null;
+}
+
+export interface CallRow extends CallFacts {
+  senderClass: FailureClass | null;
+  toolUseId: string | null;
+  toolVersion: string | null;
+  stopReason: string | null;
+  errorCode: string | null;
+  httpStatus: number | null;
+  requestId: string | null;
+  parentConversation: string | null;
+  traceId: string | null;
+  source: string | null;
+  altered: string | null;
+  message: string | null;
+  detail: string | null;
+  input: string | null;
+}
+
+export const FACT_COLUMNS: Table<CallFacts>["columns"] = {
+  id: "TEXT",
+  tool: "TEXT",
+  conversation: "TEXT",
+  at: "BIGINT",
+  seq: "BIGINT",
+  turn: "TEXT",
+  isError: "BOOLEAN",
+  atEstimated: "BOOLEAN",
+  model: "TEXT",
+  release: "TEXT",
+  environment: "TEXT",
+  durationMs: "BIGINT",
+  attempts: "BIGINT",
+  inputTokens: "BIGINT",
+  outputTokens: "BIGINT",
+  cacheReadTokens: "BIGINT",
+  cacheWriteTokens: "BIGINT",
+};
+
+export const CALLS: Table<CallRow> = {
+  name: "calls",
+  key: ["id"],
+  columns: {
+    ...FACT_COLUMNS,
+    senderClass: "TEXT",
+    toolUseId: "TEXT",
+    toolVersion: "TEXT",
+    stopReason: "TEXT",
+    errorCode: "TEXT",
+    httpStatus: "BIGINT",
+    requestId: "TEXT",
+    parentConversation: "TEXT",
+    traceId: "TEXT",
+    source: "TEXT",
+    altered: "TEXT",
+    message: "TEXT",
+    detail: "TEXT",
+    input: "TEXT",
+  },
+};
+
+/** A null would sort first on one engine and last on another. */
+const NO_SEQ = -1;
+
+export function toRow(event: CallEvent): CallRow {
+  return {
+    id: event.id,
+    tool: event.tool,
+    conversation: event.conversation,
+    at: Date.parse(event.at),
+    seq: event.seq ?? NO_SEQ,
+    turn: event.turn ?? null,
+    isError: event.isError,
+    atEstimated: event.atEstimated ?? false,
+    model: event.model ?? null,
+    release: event.release ?? null,
+    environment: event.environment ?? null,
+    durationMs: event.durationMs ?? null,
+    attempts: event.attempts ?? null,
+    inputTokens: event.usage?.inputTokens ?? null,
+    outputTokens: event.usage?.outputTokens ?? null,
+    cacheReadTokens: event.usage?.cacheReadTokens ?? null,
+    cacheWriteTokens: event.usage?.cacheWriteTokens ?? null,
+    senderClass: event.class ?? null,
+    toolUseId: event.toolUseId ?? null,
+    toolVersion: event.toolVersion ?? null,
+    stopReason: event.stopReason ?? null,
+    errorCode: event.errorCode ?? null,
+    httpStatus: event.httpStatus ?? null,
+    requestId: event.requestId ?? null,
+    parentConversation: event.parentConversation ?? null,
+    traceId: event.traceId ?? null,
+    source: event.source ?? null,
+    altered: event.altered ? JSON.stringify(event.altered) : null,
+    message: event.message ?? null,
+    detail: event.detail ?? null,
+    input: event.input === undefined ? null : JSON.stringify(event.input),
+  };
+}
+
+const PLAIN_FIELDS = [
+  "message",
+  "errorCode",
+  "httpStatus",
+  "requestId",
+  "detail",
+  "toolUseId",
+  "toolVersion",
+  "turn",
+  "stopReason",
+  "model",
+  "durationMs",
+  "attempts",
+  "parentConversation",
+  "release",
+  "environment",
+  "traceId",
+  "source",
+] as const satisfies readonly (keyof CallEvent & keyof CallRow)[];
+
+/** The event of a row, with `failureClass` as its class. */
+export function toEvent(row: CallRow, failureClass: FailureClass | null): CallEvent {
+  const { id, tool, conversation, isError } = row;
+  const event: CallEvent = { id, tool, conversation, at: new Date(row.at).toISOString(), isError };
+  if (failureClass) event.class = failureClass;
+  for (const field of PLAIN_FIELDS) if (row[field] !== null) Object.assign(event, { [field]: row[field] });
+  if (row.input !== null) event.input = JSON.parse(row.input);
+  if (row.altered !== null) event.altered = JSON.parse(row.altered) as string[];
+  if (row.seq !== NO_SEQ) event.seq = row.seq;
+  if (row.atEstimated) event.atEstimated = true;
+  if (row.inputTokens !== null) {
+    event.usage = { inputTokens: row.inputTokens, outputTokens: row.outputTokens ?? 0 };
+    if (row.cacheReadTokens !== null) event.usage.cacheReadTokens = row.cacheReadTokens;
+    if (row.cacheWriteTokens !== null) event.usage.cacheWriteTokens = row.cacheWriteTokens;
+  }
+  return event;
+}
+
+/** No rule turns a success into a failure or back, so this needs no judgement. */
+export function isFailure(row: CallRow): boolean {
+  return row.isError || row.senderClass !== null;
+}
+
+export function inCallOrder(a: CallFacts, b: CallFacts): number {
+  return a.at - b.at || a.seq - b.seq || (a.id < b.id ? -1 : 1);
+}

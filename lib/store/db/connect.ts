@@ -1,0 +1,42 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type { PrismaClient } from "../generated/sqlite/client";
+import type { Engine } from "./database";
+
+/** A SQLite file, or the URL of a PostgreSQL or CockroachDB database. */
+export type Location = { file: string } | { url: string };
+
+export interface Connections {
+  engine: Engine;
+  reader: PrismaClient;
+  writer: PrismaClient;
+}
+
+export function connect(location: Location): Promise<Connections> {
+  return "file" in location ? connectSqlite(location.file) : connectPostgres(location.url);
+}
+
+async function connectSqlite(file: string): Promise<Connections> {
+  const { PrismaBetterSqlite3 } = await import("@prisma/adapter-better-sqlite3");
+  const { PrismaClient } = await import("../generated/sqlite/client");
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const open = async (...pragmas: string[]): Promise<PrismaClient> => {
+    const client = new PrismaClient({ adapter: new PrismaBetterSqlite3({ url: `file:${file}` }) });
+    for (const pragma of pragmas) await client.$queryRawUnsafe(`PRAGMA ${pragma}`);
+    return client;
+  };
+  // A client has one connection, so reads need their own or they would see uncommitted writes.
+  const writer = await open("journal_mode = WAL", "synchronous = FULL", "cache_size = -65536");
+  return { engine: "sqlite", writer, reader: await open("query_only = ON") };
+}
+
+async function connectPostgres(url: string): Promise<Connections> {
+  const { PrismaPg } = await import("@prisma/adapter-pg");
+  const { PrismaClient: PostgresClient } = await import("../generated/postgresql/client");
+  const open = (): PrismaClient => {
+    const adapter = new PrismaPg({ connectionString: url, max: 8, connectionTimeoutMillis: 5_000 });
+    return new PostgresClient({ adapter }) as unknown as PrismaClient;
+  };
+  // Two pools, so that slow reads cannot take every connection from ingest.
+  return { engine: "postgresql", writer: open(), reader: open() };
+}

@@ -1,0 +1,87 @@
+import type { CallViolation } from "../../api/calls";
+import type { Cause } from "../../core/causes";
+import { blameOf, type FailureClass } from "../../core/classes";
+import { classify } from "../../core/classify";
+import type { CallEvent } from "../../core/event";
+import { hashOf } from "../../core/ids";
+import { messageTemplate } from "../../core/template";
+import { cut, wellFormed } from "../../core/text";
+import type { Checker } from "../../schema/checker";
+import type { Violation } from "../../schema/violation";
+import { toEvent, type CallRow } from "../call-row";
+import type { Knowledge } from "./knowledge";
+import type { Judgement } from "./verdict";
+
+/** Raise this when a rule changes what is derived: stored failures are then judged again at start. */
+export const RULES_VERSION = 1;
+
+const MAX_VIOLATIONS = 20;
+
+export interface ProblemRow {
+  id: string;
+  kind: "group" | "finding";
+  tool: string;
+  class: FailureClass | null;
+  template: string | null;
+  cause: Cause | null;
+  path: string | null;
+}
+
+export interface Judged {
+  judgement: Judgement;
+  problems: ProblemRow[];
+}
+
+const problemId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
+
+export function findingId(tool: string, cause: Cause, path: string): string {
+  return problemId("finding", tool, cause, path);
+}
+
+/** Gives a failure its class, its error group and its findings. */
+export function judge(row: CallRow, knowledge: Knowledge): Judged {
+  const call = toEvent(row, row.senderClass);
+  const { tool } = call;
+  const checker = knowledge.checkerFor(row);
+  const ruled = classify(call) ?? "unknown";
+  const found = violationsIn(call, ruled, checker);
+  const isSettledBySchema = found.length > 0 && !call.class && (ruled === "unknown" || ruled === "internal");
+  const settled = isSettledBySchema ? "invalid_input" : ruled;
+
+  const template = wellFormed(messageTemplate({ ...call, class: ruled }));
+  const groupOf = (failureClass: FailureClass): string => problemId("group", tool, failureClass, template);
+  const groupId = groupOf(settled);
+  // A correction made before the schema arrived names the group that the failure was in then.
+  const corrected = knowledge.corrections.get(groupId) ?? knowledge.corrections.get(groupOf(ruled));
+  const shown = corrected ?? settled;
+
+  const violations = (corrected ? violationsIn(call, corrected, checker) : found).map(
+    ({ cause, path, pointer, sentAs, allowed }): CallViolation => {
+      const cleanPath = cut(wellFormed(path), 1_000);
+      return { finding: findingId(tool, cause, cleanPath), cause, path: cleanPath, pointer, sentAs, allowed };
+    },
+  );
+  return {
+    judgement: { class: shown, groupId, violations: violations.length > 0 ? JSON.stringify(violations) : null },
+    problems: [
+      { id: groupId, kind: "group", tool, class: shown, template, cause: null, path: null },
+      ...violations.map(
+        ({ finding, cause, path }): ProblemRow => ({ id: finding, kind: "finding", tool, class: null, template: null, cause, path }),
+      ),
+    ],
+  };
+}
+
+function violationsIn(call: CallEvent, failureClass: FailureClass, checker: Checker | undefined): Violation[] {
+  if (failureClass === "unknown_tool") {
+    return [{ cause: "unknown_tool", path: "", pointer: "", allowed: "the name of a tool that exists" }];
+  }
+  if (!checker || call.input === undefined || !mayBlameSchema(failureClass)) return [];
+  return checker.check(call.input, call.altered).slice(0, MAX_VIOLATIONS);
+}
+
+/** A cut-off message, an outage, a refusal or a failed command says nothing about the schema. */
+export function mayBlameSchema(failureClass: FailureClass): boolean {
+  if (failureClass === "truncated") return false;
+  return blameOf(failureClass) === "input" || failureClass === "internal" || failureClass === "unknown";
+}

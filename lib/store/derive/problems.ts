@@ -1,0 +1,141 @@
+import sql from "sql-template-tag";
+import { totalTokens } from "../../core/tokens";
+import type { CallFacts } from "../call-row";
+import { addition, deleteRows, insertion, putRows, rowsOf, type Table } from "../db/bulk";
+import type { Transaction } from "../db/database";
+import { bucketOf, PROBLEM_ROLLUP_WIDTHS } from "../time-buckets";
+import type { ProblemRow } from "./judge";
+import { problemsOf, type Change, type Verdict } from "./verdict";
+
+const SHARES = ["turns", "tokens", "followed", "recovered"] as const;
+const COUNTERS = ["failures", "firstConversations", ...SHARES] as const;
+type Counters = Record<(typeof COUNTERS)[number], number>;
+
+interface ProblemCall extends Pick<CallFacts, "id" | "conversation" | "at" | "seq">, Pick<Counters, (typeof SHARES)[number]> {
+  problem: string;
+}
+
+interface Meeting {
+  conversation: string;
+  problem: string;
+  firstAt: number;
+  lastAt: number;
+}
+
+type ProblemRollup = Counters & { width: number; bucket: number; problem: string };
+
+const SHARE_COLUMNS = { turns: "BIGINT", tokens: "BIGINT", followed: "BIGINT", recovered: "BIGINT" } as const;
+
+const PROBLEMS: Table<ProblemRow> = {
+  name: "problems",
+  key: ["id"],
+  columns: { id: "TEXT", kind: "TEXT", tool: "TEXT", class: "TEXT", template: "TEXT", cause: "TEXT", path: "TEXT" },
+};
+const PROBLEM_CALLS: Table<ProblemCall> = {
+  name: "problem_calls",
+  key: ["id", "problem"],
+  columns: { id: "TEXT", problem: "TEXT", conversation: "TEXT", at: "BIGINT", seq: "BIGINT", ...SHARE_COLUMNS },
+};
+const MEETINGS: Table<Meeting> = {
+  name: "problem_conversations",
+  key: ["conversation", "problem"],
+  columns: { conversation: "TEXT", problem: "TEXT", firstAt: "BIGINT", lastAt: "BIGINT" },
+};
+const PROBLEM_ROLLUPS: Table<ProblemRollup> = {
+  name: "problem_rollups",
+  key: ["width", "bucket", "problem"],
+  columns: { width: "BIGINT", bucket: "BIGINT", problem: "TEXT", failures: "BIGINT", firstConversations: "BIGINT", ...SHARE_COLUMNS },
+};
+
+/** Keeps the counts of error groups and findings. `hasPast` tells whether a conversation had calls before. */
+export async function updateProblems(
+  tx: Transaction,
+  project: string,
+  changes: Change[],
+  problems: ProblemRow[],
+  hasPast: (conversation: string) => boolean,
+): Promise<void> {
+  const removed = changes.flatMap(({ call, before }) => (before ? sharesOf(call, before) : []));
+  const added = changes.flatMap(({ call, after }) => sharesOf(call, after));
+  if (removed.length + added.length === 0) return;
+
+  await deleteRows(tx, PROBLEM_CALLS, project, removed);
+  await putRows(tx, PROBLEM_CALLS, project, added);
+  const meetings = await updateMeetings(tx, project, [...removed, ...added], hasPast);
+
+  const distinct = [...new Map(problems.map((problem) => [problem.id, problem])).values()];
+  if (distinct.length > 0) {
+    await tx.execute(sql`
+      ${insertion(tx.engine, PROBLEMS, project, distinct)}
+      DO UPDATE SET class = excluded.class WHERE problems.class <> excluded.class`);
+  }
+
+  const rollups = new Map<string, ProblemRollup>();
+  const add = (problem: string, at: number, sign: 1 | -1, counts: Partial<Counters>): void => {
+    for (const width of PROBLEM_ROLLUP_WIDTHS) {
+      const bucket = bucketOf(at, width);
+      const key = `${width} ${bucket} ${problem}`;
+      const row = rollups.get(key) ?? { width, bucket, problem, failures: 0, firstConversations: 0, turns: 0, tokens: 0, followed: 0, recovered: 0 };
+      for (const counter of COUNTERS) row[counter] += sign * (counts[counter] ?? 0);
+      rollups.set(key, row);
+    }
+  };
+  for (const share of removed) add(share.problem, share.at, -1, { ...share, failures: 1 });
+  for (const share of added) add(share.problem, share.at, 1, { ...share, failures: 1 });
+  for (const { problem, firstAt } of meetings.before) add(problem, firstAt, -1, { firstConversations: 1 });
+  for (const { problem, firstAt } of meetings.after) add(problem, firstAt, 1, { firstConversations: 1 });
+  await tx.execute(addition(tx.engine, PROBLEM_ROLLUPS, project, [...rollups.values()], COUNTERS));
+}
+
+function sharesOf(call: CallFacts, verdict: Verdict): ProblemCall[] {
+  return problemsOf(verdict).map((problem) => {
+    const leadsTurn = verdict.leads?.includes(problem) ?? false;
+    return {
+      id: call.id,
+      problem,
+      conversation: call.conversation,
+      at: call.at,
+      seq: call.seq,
+      turns: Number(leadsTurn),
+      tokens: leadsTurn ? (totalTokens(call) ?? 0) : 0,
+      followed: Number(verdict.nextId !== null),
+      recovered: Number(verdict.nextWorked),
+    };
+  });
+}
+
+/** Rewrites when each conversation first and last met each problem, after `shares` were added or removed. */
+async function updateMeetings(
+  tx: Transaction,
+  project: string,
+  shares: ProblemCall[],
+  hasPast: (conversation: string) => boolean,
+): Promise<{ before: Meeting[]; after: Meeting[] }> {
+  const touched = new Map<string, Meeting>();
+  for (const { conversation, problem, at } of shares) {
+    const key = `${problem} ${conversation}`;
+    const { firstAt = at, lastAt = at } = touched.get(key) ?? {};
+    touched.set(key, { conversation, problem, firstAt: Math.min(firstAt, at), lastAt: Math.max(lastAt, at) });
+  }
+  const older = [...touched.values()].filter(({ conversation }) => hasPast(conversation));
+  let after = [...touched.values()].filter(({ conversation }) => !hasPast(conversation));
+  let before: Meeting[] = [];
+
+  if (older.length > 0) {
+    const keys = rowsOf(tx.engine, { conversation: "TEXT", problem: "TEXT" }, older);
+    const isOfKey = sql`m.project = ${project} AND m.conversation = k.conversation AND m.problem = k.problem`;
+    before = await tx.query<Meeting>(sql`
+      SELECT m.conversation, m.problem, m.first_at, m.last_at
+      FROM ${keys} k CROSS JOIN problem_conversations m WHERE ${isOfKey}`);
+    const current = await tx.query<Meeting | (Omit<Meeting, "firstAt"> & { firstAt: null })>(sql`
+      SELECT k.conversation, k.problem,
+        (SELECT min(m.at) FROM problem_calls m WHERE ${isOfKey}) AS first_at,
+        (SELECT max(m.at) FROM problem_calls m WHERE ${isOfKey}) AS last_at
+      FROM ${keys} k`);
+    const gone = current.filter(({ firstAt }) => firstAt === null);
+    await deleteRows(tx, MEETINGS, project, gone.map(({ conversation, problem }) => ({ conversation, problem })));
+    after = after.concat(current.filter((meeting) => meeting.firstAt !== null));
+  }
+  await putRows(tx, MEETINGS, project, after);
+  return { before, after };
+}

@@ -1,0 +1,53 @@
+import { explain } from "../../api/errors";
+import { definitionSchema, eventSchema, type Receipt } from "../../api/events";
+import { cleanEvent } from "../../core/clean-event";
+import { toolVersionOf } from "../../core/ids";
+import { LIMITS } from "../../core/limits";
+import { defaultRedactor } from "../../core/redact";
+import { toRow, type CallRow } from "../call-row";
+
+export interface Definition {
+  tool: string;
+  version: string;
+  /** The definition as redacted JSON. */
+  definition: string;
+}
+
+interface Checked<Item> {
+  good: Item[];
+  rejected: Receipt["rejected"];
+}
+
+function checkEach<Item extends object>(items: unknown[], check: (item: unknown) => Item | string): Checked<Item> {
+  const checked: Checked<Item> = { good: [], rejected: [] };
+  items.forEach((item, index) => {
+    const outcome = check(item);
+    if (typeof outcome === "string") checked.rejected.push({ index, reason: outcome });
+    else checked.good.push(outcome);
+  });
+  return checked;
+}
+
+export function checkEvents(events: unknown[]): Checked<CallRow> {
+  return checkEach(events, (event) => {
+    const parsed = eventSchema.safeParse(event);
+    return parsed.success ? toRow(cleanEvent(parsed.data)) : explain(parsed.error);
+  });
+}
+
+export function checkDefinitions(tools: unknown[]): Checked<Definition> {
+  return checkEach(tools, (tool) => {
+    const parsed = definitionSchema.safeParse(tool);
+    if (!parsed.success) return explain(parsed.error);
+    try {
+      const definition = JSON.stringify(parsed.data, (_key, value: unknown) =>
+        typeof value === "string" ? defaultRedactor.text(value) : value,
+      );
+      if (definition.length > LIMITS.definitionSize) return `must be at most ${LIMITS.definitionSize} characters of JSON`;
+      return { tool: parsed.data.name, version: toolVersionOf(parsed.data), definition };
+    } catch (error) {
+      if (error instanceof RangeError) return "input_schema: is nested too deeply";
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,66 @@
+import sql from "sql-template-tag";
+import { ApiError } from "../../api/errors";
+import type { Receipt, UncheckedBatch } from "../../api/events";
+import { groupBy } from "../../core/collections";
+import { LIMITS } from "../../core/limits";
+import { CALLS, isFailure, type CallRow } from "../call-row";
+import { insertion } from "../db/bulk";
+import type { Database } from "../db/database";
+import { lockConversations } from "../derive/conversations";
+import { judge } from "../derive/judge";
+import { loadKnowledge } from "../derive/knowledge";
+import { rebuildSome } from "../derive/rebuild";
+import { updateDerived } from "../derive/update";
+import { checkDefinitions, checkEvents } from "./check-batch";
+import { storeDrops } from "./store-drops";
+import { countByTool, foldExcessTools } from "./store-tools";
+import { storeVersions, versionsInBatch } from "./store-versions";
+
+/** Stores the good events of a batch, with all that derives from them, and resolves after the commit. */
+export async function ingest(db: Database, batch: UncheckedBatch, now: number): Promise<Receipt> {
+  const { project, events, tools = [], dropped } = batch;
+  for (const [what, items] of Object.entries({ events, tools })) {
+    if (items.length > LIMITS.batchEvents) {
+      throw new ApiError(413, `A batch may hold ${LIMITS.batchEvents} ${what} at most, and this one has ${items.length}.`);
+    }
+  }
+  const checked = checkEvents(events);
+  const definitions = checkDefinitions(tools);
+  const calls = [...groupBy(checked.good, ({ id }) => id).values()].flatMap((copies) => copies[0] ?? []);
+
+  await foldExcessTools(db, project, calls);
+  const hasNewVersions = await storeVersions(db, project, versionsInBatch(calls, definitions.good, now));
+  const accepted = calls.length > 0 ? await storeCalls(db, project, calls, now) : 0;
+  if (dropped) await storeDrops(db, project, dropped, now);
+  if (hasNewVersions) await rebuildSome(db, project);
+
+  const receipt: Receipt = { accepted, duplicates: checked.good.length - accepted, rejected: checked.rejected };
+  if (definitions.rejected.length > 0) receipt.rejectedTools = definitions.rejected;
+  return receipt;
+}
+
+async function storeCalls(db: Database, project: string, calls: CallRow[], now: number): Promise<number> {
+  const failures = calls.filter(isFailure);
+  const knowledge = await loadKnowledge(db, project, failures);
+  const judged = new Map(failures.map((call) => [call, judge(call, knowledge)]));
+  const arriving = [...groupBy(calls, ({ conversation }) => conversation)].map(([id, ofConversation]) => ({
+    id,
+    events: ofConversation.length,
+    failedEvents: ofConversation.filter(isFailure).length,
+  }));
+  const insert = sql`${insertion(db.engine, CALLS, project, calls)} DO NOTHING RETURNING id`;
+
+  return db.write(async (tx) => {
+    const conversations = await lockConversations(tx, project, arriving);
+    const inserted = new Set((await tx.query<{ id: string }>(insert)).map(({ id }) => id));
+    const fresh = calls.filter(({ id }) => inserted.has(id));
+    if (fresh.length === 0) return 0;
+    await countByTool(tx, project, fresh, knowledge.revisions);
+    const touched = fresh.map((call) => ({ call, judged: judged.get(call), isNew: true }));
+    await updateDerived(tx, project, touched, conversations);
+    await tx.execute(sql`
+      INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
+      ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`);
+    return fresh.length;
+  });
+}

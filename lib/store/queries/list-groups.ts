@@ -1,0 +1,13 @@
+import type { Filter } from "../../api/filters";
+import type { Group } from "../../api/problems";
+import type { Reader } from "../db/database";
+import { listProblems, type CountedProblem } from "./list-problems";
+
+export async function listGroups(db: Reader, filter: Filter): Promise<{ groups: Group[]; next: string | null }> {
+  const { problems, next } = await listProblems(db, filter, "group");
+  return { groups: problems.map(toGroup), next };
+}
+
+function toGroup({ kind, cause, path, ...problem }: CountedProblem): Group {
+  return { ...problem, class: problem.class ?? "unknown", template: problem.template ?? "" };
+}

@@ -1,0 +1,140 @@
+import fc from "fast-check";
+import { beforeAll, expect, it } from "vitest";
+import { isFault } from "../../core/classes";
+import { onEachEngine } from "../testing/engines";
+import { failure, NOW, projectIn, success, T0 } from "../testing/events";
+import { LIMITED_TOOL, traffic } from "../testing/traffic";
+import { activity } from "./activity";
+import { listCalls } from "./list-calls";
+import { listGroups } from "./list-groups";
+import { listLoops } from "./list-loops";
+import { listTools } from "./list-tools";
+import { problemSeries } from "./problem-series";
+import { slices } from "./slices";
+import { timelineOf } from "./timeline";
+
+const [events] = fc.sample(traffic({ conversations: 12, minTurns: 250, maxTurns: 250 }), { seed: 8, numRuns: 1 });
+const iso = (time) => new Date(time).toISOString();
+const ranges = fc
+  .tuple(fc.integer({ min: T0 - 1e6, max: Date.parse(events.at(-1).at) }), fc.constantFrom(1e5, 4e6, 9e7, 5e8, 9e9))
+  .map(([from, length]) => ({ from: iso(from), to: iso(from + length) }));
+const inRange = ({ from, to }) => events.filter(({ at }) => at >= from && at < to);
+
+onEachEngine("queries", (store) => {
+  let filter, project;
+  beforeAll(async () => {
+    const made = projectIn(store.db);
+    ({ filter, project } = made);
+    await made.send(events, { tools: [LIMITED_TOOL] });
+  });
+
+  async function everyCall(wanted, reach) {
+    const calls = [];
+    for (let cursor; cursor !== null; ) {
+      const page = await listCalls(store.db, { ...wanted, cursor }, reach);
+      calls.push(...page.calls.map(({ call }) => call));
+      cursor = page.next;
+    }
+    return calls;
+  }
+
+  it("counts any range exactly", async () => {
+    const property = fc.asyncProperty(ranges, async (range) => {
+      const calls = inRange(range).filter(({ tool, model }) => tool === "a" && model === "model-1");
+      const [tool] = await listTools(store.db, filter({ ...range, tool: "a", model: "model-1" }));
+      if (calls.length === 0) return void expect(tool).toBeUndefined();
+      expect(tool).toMatchObject({
+        calls: calls.length,
+        failures: calls.filter((call) => call.class).length,
+        faults: calls.filter((call) => isFault(call.class)).length,
+        flagged: calls.filter((call) => call.isError).length,
+        schemaErrors: calls.filter((call) => call.class === "invalid_input" && call.input.n > 1).length,
+        silentRetries: calls.reduce((sum, call) => sum + Math.max(call.attempts - 1, 0), 0),
+      });
+    });
+    await fc.assert(property, { seed: 2, numRuns: 40 });
+  });
+
+  it("gives the same figures from raw calls as from rollups", async () => {
+    const alone = projectIn(store.db);
+    await alone.send(events.filter(({ conversation }) => conversation === "c0"), { tools: [LIMITED_TOOL] });
+    expect(await listTools(store.db, filter({ conversation: "c0" }))).toEqual(await listTools(store.db, alone.filter()));
+  });
+
+  it("counts a group's failures and distinct conversations exactly in any range", async () => {
+    const property = fc.asyncProperty(ranges, fc.constantFrom(undefined, "model-0"), async (range, model) => {
+      const { groups } = await listGroups(store.db, filter({ ...range, model, tool: "a", class: "timeout", q: "wrong" }));
+      const calls = inRange(range).filter(
+        (call) => call.tool === "a" && call.class === "timeout" && call.message.includes("wrong") && (!model || call.model === model),
+      );
+      const distinct = (key) => new Set(calls.map((call) => call[key])).size;
+      expect(groups).toMatchObject(calls.length ? [{ failures: calls.length, conversations: distinct("conversation"), turns: distinct("turn") }] : []);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 60 });
+  });
+
+  it("draws buckets that begin at the viewer's midnight and add up to the totals", async () => {
+    const scope = filter({ from: iso(T0 - 20 * 86_400_000 + 1234) });
+    const timeline = await timelineOf(store.db, scope, { now: NOW, timeZone: "Asia/Kathmandu" });
+    const { totals, series, previous } = await activity(store.db, scope, timeline);
+    expect(iso(series[1].from)).toMatch(/T18:15:00.000Z$/);
+    expect(previous).toBeUndefined();
+    expect(totals.calls).toBe(events.length);
+    for (const metric of Object.keys(totals)) expect(series.reduce((sum, point) => sum + point[metric], 0)).toBe(totals[metric]);
+
+    const [group] = (await listGroups(store.db, scope)).groups;
+    const counts = (await problemSeries(store.db, project, [group.id], timeline.buckets))[group.id];
+    expect(counts.reduce((sum, count) => sum + count)).toBe(group.failures);
+  });
+
+  it("compares models", async () => {
+    const byModel = await slices(store.db, filter({ tool: "b" }), "model");
+    const callsBy = (model) => events.filter((call) => call.tool === "b" && call.model === model).length;
+    expect(Object.fromEntries(byModel.map(({ value, calls }) => [value, calls]))).toEqual({ "model-0": callsBy("model-0"), "model-1": callsBy("model-1") });
+  });
+
+  it.each([
+    [{}, () => true],
+    [{ failed: "true", tool: "b" }, (call) => call.class && call.tool === "b"],
+    [{ failed: "true", flagged: "false" }, (call) => call.class && !call.isError],
+    [{ blame: "none" }, (call) => ["declined", "blocked"].includes(call.class)],
+    [{ class: "timeout", conversation: "c0" }, (call) => call.class === "timeout" && call.conversation === "c0"],
+    [{ field: "n" }, (call) => call.tool === "a" && call.class === "invalid_input" && call.input.n > 1],
+    [{ q: "WILL NOT", model: "model-0" }, (call) => call.message?.includes("will not") && call.model === "model-0"],
+  ])("pages through the calls that match %j, with no gap or repeat", async (params, matches) => {
+    const expected = events.filter(matches).map(({ id }) => id).reverse();
+    expect(expected).not.toEqual([]);
+    expect((await everyCall(filter({ ...params, limit: 23 }), 40)).map(({ id }) => id)).toEqual(expected);
+  });
+
+  it("says how far back a search looked", async () => {
+    const page = await listCalls(store.db, filter({ q: "nowhere" }), 10);
+    expect(page).toMatchObject({ calls: [], searchedBackTo: events.at(-11).at });
+  });
+
+  it("searches for text literally", async () => {
+    const { send, filter } = projectIn(store.db);
+    await send([failure({ id: "percent", message: "100% _full_" }), failure({ message: "1000 xfullx" }), success({ id: "quoted", input: { path: 'C:\\a "b"' } })]);
+    expect(await everyCall(filter({ q: "0% _f" }))).toMatchObject([{ id: "percent" }]);
+    expect(await everyCall(filter({ q: ':\\a "b' }))).toMatchObject([{ id: "quoted" }]);
+    expect(await everyCall(filter({ q: "' OR 1=1 --" }))).toEqual([]);
+  });
+
+  it("pages through loops and groups", async () => {
+    for (const [list, key] of [[(f) => listLoops(store.db, f, NOW), "loops"], [(f) => listGroups(store.db, f), "groups"]]) {
+      const whole = (await list(filter({ limit: 1000 })))[key];
+      const first = await list(filter({ limit: 2 }));
+      const rest = await list(filter({ limit: 1000, cursor: first.next }));
+      expect(whole.length).toBeGreaterThan(2);
+      expect([...first[key], ...rest[key]]).toEqual(whole);
+    }
+  });
+
+  it("gives empty lists for a project with no data", async () => {
+    const empty = projectIn(store.db).filter();
+    expect(await listTools(store.db, empty)).toEqual([]);
+    expect(await listCalls(store.db, empty)).toEqual({ calls: [], next: null });
+    expect(await listLoops(store.db, empty, NOW)).toEqual({ loops: [], next: null });
+    expect(await listGroups(store.db, empty)).toEqual({ groups: [], next: null });
+  });
+});
