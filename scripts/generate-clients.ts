@@ -13,6 +13,9 @@ const env = { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHE
 mkdirSync(GENERATED, { recursive: true });
 for (const provider of PROVIDERS) {
   const copy = `${GENERATED}/${provider}.prisma`;
-  writeFileSync(copy, schema.replace(`../${GENERATED}/sqlite`, `./${provider}`).replace('"sqlite"', `"${provider}"`));
+  writeFileSync(
+    copy,
+    schema.replace(`../${GENERATED}/sqlite`, `./${provider}`).replace('"sqlite"', `"${provider}"`),
+  );
   execFileSync(process.execPath, [prisma, "generate", "--no-hints", "--schema", copy], { env });
 }

@@ -7,7 +7,9 @@ import { instant, nextCursor } from "./fields";
 export const callsAnswer = z.object({
   calls: z.array(eventSchema),
   next: nextCursor,
-  searchedBackTo: instant.optional().describe("Set when a search stopped before the oldest call; `next` goes on from there."),
+  searchedBackTo: instant
+    .optional()
+    .describe("Set when a search stopped before the oldest call; `next` goes on from there."),
 });
 
 export const violationSchema = z.object({

@@ -20,7 +20,9 @@ export function isApiError(error: unknown): error is ApiError {
 
 /** What is wrong, field by field: `limit: must be at most 1000`. */
 export function explain(error: z.ZodError): string {
-  const reasons = error.issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message));
+  const reasons = error.issues.map(({ path, message }) =>
+    path.length ? `${path.join(".")}: ${message}` : message,
+  );
   return reasons.slice(0, 5).join("; ");
 }
 

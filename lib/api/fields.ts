@@ -16,4 +16,7 @@ export const blame = z.enum(BLAMES, `must be one of ${BLAMES.join(", ")}`);
 
 export const count = z.int().nonnegative();
 export const instant = z.string().meta({ format: "date-time" });
-export const nextCursor = z.string().nullable().describe("Pass as `cursor` for the next page; null on the last.");
+export const nextCursor = z
+  .string()
+  .nullable()
+  .describe("Pass as `cursor` for the next page; null on the last.");

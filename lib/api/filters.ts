@@ -86,6 +86,9 @@ export function parseFilter(params: Record<string, unknown>, now: number): Filte
       from: from === undefined ? undefined : resolveMoment(from, now),
       to: to === undefined ? undefined : resolveMoment(to, now),
     }))
-    .refine(({ from = 0, to = Infinity }) => from <= to, { path: ["from"], message: "must not be after `to`" });
+    .refine(({ from = 0, to = Infinity }) => from <= to, {
+      path: ["from"],
+      message: "must not be after `to`",
+    });
   return parseOrRefuse(resolved, given);
 }

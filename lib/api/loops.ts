@@ -11,7 +11,9 @@ export const loopSchema = z
     kind: z.literal("retry"),
     tool: z.string(),
     conversation: z.string(),
-    toolUseIds: z.array(z.string()).describe("Of its faults, in order; the event's id where a call has none."),
+    toolUseIds: z
+      .array(z.string())
+      .describe("Of its faults, in order; the event's id where a call has none."),
     turns: count.describe("Failing turns."),
     faults: count,
     startedAt: instant,

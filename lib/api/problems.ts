@@ -18,7 +18,9 @@ export const problemSchema = z.object({
 });
 export type Problem = z.output<typeof problemSchema>;
 
-export const groupSchema = problemSchema.extend({ class: failureClass, template: z.string() }).meta({ id: "Group" });
+export const groupSchema = problemSchema
+  .extend({ class: failureClass, template: z.string() })
+  .meta({ id: "Group" });
 export type Group = z.output<typeof groupSchema>;
 
 export const groupsAnswer = z.object({ groups: z.array(groupSchema), next: nextCursor });

@@ -41,5 +41,12 @@ export function fieldName(pointer: string): string {
 
 /** The path of a field as people write it: `items[].sku` and `items[0].sku` are `/items/*\/sku`. A pointer stays as it is. */
 export function pathOfField(field: string): string {
-  return field.startsWith("/") ? field : toPointer(field.replace(/\[\d*\]/g, ".*").split(".").filter(Boolean));
+  return field.startsWith("/")
+    ? field
+    : toPointer(
+        field
+          .replace(/\[\d*\]/g, ".*")
+          .split(".")
+          .filter(Boolean),
+      );
 }

@@ -56,7 +56,8 @@ export function findRise(series: readonly Proportion[]): Rise | undefined {
   for (let index = 1; index < series.length; index++) {
     const [before, after] = [pooled(series.slice(0, index)), pooled(series.slice(index))];
     const fit = logLikelihood(before) + logLikelihood(after);
-    if (before.trials > 0 && after.trials > 0 && fit >= (best?.fit ?? -Infinity)) best = { index, before, after, fit };
+    if (before.trials > 0 && after.trials > 0 && fit >= (best?.fit ?? -Infinity))
+      best = { index, before, after, fit };
   }
   if (!best || changeInterval(best.before, best.after, Z_RISE).low < LEAST_RISE) return undefined;
   const { index, before, after } = best;
@@ -67,7 +68,10 @@ export function findRise(series: readonly Proportion[]): Rise | undefined {
 }
 
 function pooled(series: readonly Proportion[]): Proportion {
-  return series.reduce((sum, { hits, trials }) => ({ hits: sum.hits + hits, trials: sum.trials + trials }), { hits: 0, trials: 0 });
+  return series.reduce((sum, { hits, trials }) => ({ hits: sum.hits + hits, trials: sum.trials + trials }), {
+    hits: 0,
+    trials: 0,
+  });
 }
 
 function logLikelihood({ hits, trials }: Proportion): number {

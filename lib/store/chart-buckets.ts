@@ -16,9 +16,12 @@ export function chartBuckets(extent: Span, timeZone: string, most: number): Span
   const offset = tzOffset(timeZone, new Date(extent.from)) * MINUTE;
   const firstDay = startOfDay(new TZDate(extent.from, timeZone));
   const edge = (index: number): number =>
-    step >= DAY ? addDays(firstDay, (index * step) / DAY).getTime() : bucketOf(extent.from + offset, step) - offset + index * step;
+    step >= DAY
+      ? addDays(firstDay, (index * step) / DAY).getTime()
+      : bucketOf(extent.from + offset, step) - offset + index * step;
 
   const buckets: Span[] = [];
-  for (let index = 0; edge(index) < extent.to; index++) buckets.push({ from: edge(index), to: edge(index + 1) });
+  for (let index = 0; edge(index) < extent.to; index++)
+    buckets.push({ from: edge(index), to: edge(index + 1) });
   return buckets;
 }

@@ -28,7 +28,10 @@ export function spanOf({ from = 0, to = END_OF_TIME + 1 }: { from?: number; to?:
 }
 
 /** Covers each span exactly, with the widest buckets that fit and raw rows for the ragged ends. */
-export function cover(spans: readonly Span[], widths: readonly number[]): { rolled: Segment[]; ragged: Segment[] } {
+export function cover(
+  spans: readonly Span[],
+  widths: readonly number[],
+): { rolled: Segment[]; ragged: Segment[] } {
   const rolled: Segment[] = [];
   const ragged: Segment[] = [];
   const fill = (span: number, fromAt: number, toAt: number, level: number): void => {

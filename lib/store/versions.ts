@@ -14,7 +14,11 @@ export interface VersionRef {
 }
 
 /** The versions whose definitions are stored, by tool, in the order in which they were used. */
-export async function knownVersions(db: Reader, project: string, tools: string[]): Promise<Map<string, VersionRef[]>> {
+export async function knownVersions(
+  db: Reader,
+  project: string,
+  tools: string[],
+): Promise<Map<string, VersionRef[]>> {
   const rows = await db.query<VersionRef>(sql`
     SELECT tool, version, first_at, received_at FROM tool_versions
     WHERE project = ${project} AND ${oneOf("tool", tools)} AND definition IS NOT NULL

@@ -30,7 +30,12 @@ export function rowsOf<Row>(engine: Engine, columns: Columns<Row>, rows: readonl
 }
 
 /** An insert that ends at `ON CONFLICT (key)`, for the caller to say what happens then. */
-export function insertion<Row>(engine: Engine, table: Table<Row>, project: string, rows: readonly Row[]): Sql {
+export function insertion<Row>(
+  engine: Engine,
+  table: Table<Row>,
+  project: string,
+  rows: readonly Row[],
+): Sql {
   const names = raw(namesOf(Object.keys(table.columns)));
   return sql`
     INSERT INTO ${raw(table.name)} (project, ${names})
@@ -39,12 +44,19 @@ export function insertion<Row>(engine: Engine, table: Table<Row>, project: strin
 }
 
 /** Inserts rows, replacing those that have the same key. */
-export async function putRows<Row>(tx: Transaction, table: Table<Row>, project: string, rows: Row[]): Promise<void> {
+export async function putRows<Row>(
+  tx: Transaction,
+  table: Table<Row>,
+  project: string,
+  rows: Row[],
+): Promise<void> {
   if (rows.length === 0) return;
   const changes = Object.keys(table.columns)
-    .filter((key) => !(table.key as string[]).includes(key))
+    .filter((key) => !(table.key as readonly string[]).includes(key))
     .map((key) => `${snakeCase(key)} = excluded.${snakeCase(key)}`);
-  await tx.execute(sql`${insertion(tx.engine, table, project, rows)} DO UPDATE SET ${raw(changes.join(", "))}`);
+  await tx.execute(
+    sql`${insertion(tx.engine, table, project, rows)} DO UPDATE SET ${raw(changes.join(", "))}`,
+  );
 }
 
 /** An insert that adds `counters` to rows that have the same key. */
@@ -67,7 +79,9 @@ export async function deleteRows<Row>(
   keys: Partial<Row>[],
 ): Promise<void> {
   if (keys.length === 0) return;
-  const columns = Object.fromEntries(table.key.map((key) => [key, table.columns[key]])) as Columns<Partial<Row>>;
+  const columns = Object.fromEntries(table.key.map((key) => [key, table.columns[key]])) as Columns<
+    Partial<Row>
+  >;
   const names = raw(namesOf(table.key));
   await tx.execute(sql`
     DELETE FROM ${raw(table.name)}

@@ -14,7 +14,10 @@ export function equals(column: string, value: string | boolean | undefined): Con
 }
 
 export function within(column: string, { from, to }: { from?: number; to?: number }): Sql {
-  return all(from !== undefined && sql`${raw(column)} >= ${from}`, to !== undefined && sql`${raw(column)} < ${to}`);
+  return all(
+    from !== undefined && sql`${raw(column)} >= ${from}`,
+    to !== undefined && sql`${raw(column)} < ${to}`,
+  );
 }
 
 /** Literal text anywhere in the column, ignoring case. */

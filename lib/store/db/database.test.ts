@@ -9,18 +9,26 @@ const schema = readFileSync(new URL("../../../prisma/schema.prisma", import.meta
 const models = [...schema.matchAll(/^model (\w+) \{([^}]*)\}/gm)].map(([, name, body]) => ({
   name: name[0].toLowerCase() + name.slice(1),
   table: /@@map\("(\w+)"\)/.exec(body)[1],
-  fields: [...body.matchAll(/^ +(\w+) +(String|BigInt|Boolean)(\??)/gm)].map(([, field, type, optional]) => ({ field, type, optional })),
+  fields: [...body.matchAll(/^ +(\w+) +(String|BigInt|Boolean)(\??)/gm)].map(([, field, type, optional]) => ({
+    field,
+    type,
+    optional,
+  })),
 }));
 
 onEachEngine("the database", (store) => {
   it("has a model for each table that the migrations make", () => {
-    const tables = MIGRATIONS.flatMap(({ statements }) => statements).flatMap((statement) => /^CREATE TABLE (\w+)/.exec(statement)?.[1] ?? []);
+    const tables = MIGRATIONS.flatMap(({ statements }) => statements).flatMap(
+      (statement) => /^CREATE TABLE (\w+)/.exec(statement)?.[1] ?? [],
+    );
     expect(models.map(({ table }) => table).sort()).toEqual(tables.sort());
   });
 
   it.each(models)("writes and reads $name as the schema describes it", async ({ name, table, fields }) => {
     const full = Object.fromEntries(fields.map(({ field, type }) => [field, SAMPLES[type]]));
-    const least = Object.fromEntries(fields.map(({ field, type, optional }) => [field, optional ? null : SAMPLES[type]]));
+    const least = Object.fromEntries(
+      fields.map(({ field, type, optional }) => [field, optional ? null : SAMPLES[type]]),
+    );
     for (const data of [full, least]) {
       await store.db.write((tx) => tx.models[name].create({ data }));
       expect(await store.db.models[name].findMany()).toEqual([data]);
@@ -37,12 +45,18 @@ onEachEngine("the database", (store) => {
       await new Promise((resolve) => setTimeout(resolve, 20));
       throw new Error("changed my mind");
     });
-    await Promise.all([expect(doomed).rejects.toThrow("changed my mind"), store.db.write((tx) => add(tx, "kept"))]);
+    await Promise.all([
+      expect(doomed).rejects.toThrow("changed my mind"),
+      store.db.write((tx) => add(tx, "kept")),
+    ]);
     expect(await store.db.query(sql`SELECT name FROM projects`)).toEqual([{ name: "kept" }]);
   });
 
   it("applies a new migration once, and is then refused by the older release", async () => {
-    const newer = [...MIGRATIONS, { name: "9999_later", statements: ["CREATE TABLE later (id TEXT PRIMARY KEY)"] }];
+    const newer = [
+      ...MIGRATIONS,
+      { name: "9999_later", statements: ["CREATE TABLE later (id TEXT PRIMARY KEY)"] },
+    ];
     for (let start = 0; start < 2; start++) await (await openDatabase(store.location, newer)).close();
     expect(await store.db.query(sql`SELECT * FROM later`)).toEqual([]);
     await expect(openDatabase(store.location, MIGRATIONS)).rejects.toThrow(/newer toolfault.*9999_later/);

@@ -21,7 +21,9 @@ export function readMigrations(folder: string): Migration[] {
 
 export async function migrate(db: Database, migrations: Migration[]): Promise<void> {
   const createLedger = (): Promise<number> =>
-    db.write((tx) => tx.execute(sql`CREATE TABLE IF NOT EXISTS toolfault_migrations (name TEXT PRIMARY KEY)`));
+    db.write((tx) =>
+      tx.execute(sql`CREATE TABLE IF NOT EXISTS toolfault_migrations (name TEXT PRIMARY KEY)`),
+    );
   // On PostgreSQL this fails once if another server makes the table at the same moment.
   await createLedger().catch(createLedger);
 

@@ -21,7 +21,14 @@ export async function lockConversations(
   arriving: ConversationRow[],
 ): Promise<Map<string, ConversationRow>> {
   const rows = await tx.query<ConversationRow>(
-    addition(tx.engine, CONVERSATIONS, project, arriving, ["events", "failedEvents"], sql`RETURNING id, events, failed_events`),
+    addition(
+      tx.engine,
+      CONVERSATIONS,
+      project,
+      arriving,
+      ["events", "failedEvents"],
+      sql`RETURNING id, events, failed_events`,
+    ),
   );
   return new Map(rows.map((row) => [row.id, row]));
 }

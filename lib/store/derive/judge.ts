@@ -62,17 +62,31 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
     },
   );
   return {
-    judgement: { class: shown, groupId, violations: violations.length > 0 ? JSON.stringify(violations) : null },
+    judgement: {
+      class: shown,
+      groupId,
+      violations: violations.length > 0 ? JSON.stringify(violations) : null,
+    },
     problems: [
       { id: groupId, kind: "group", tool, class: shown, template, cause: null, path: null },
-      ...violations.map(
-        ({ finding, cause, path }): ProblemRow => ({ id: finding, kind: "finding", tool, class: null, template: null, cause, path }),
-      ),
+      ...violations.map(({ finding, cause, path }): ProblemRow => ({
+        id: finding,
+        kind: "finding",
+        tool,
+        class: null,
+        template: null,
+        cause,
+        path,
+      })),
     ],
   };
 }
 
-function violationsIn(call: CallEvent, failureClass: FailureClass, checker: Checker | undefined): Violation[] {
+function violationsIn(
+  call: CallEvent,
+  failureClass: FailureClass,
+  checker: Checker | undefined,
+): Violation[] {
   if (failureClass === "unknown_tool") {
     return [{ cause: "unknown_tool", path: "", pointer: "", allowed: "the name of a tool that exists" }];
   }

@@ -27,7 +27,12 @@ export function wholeThread({ conversation, tool }: CallFacts): ThreadWindow {
 }
 
 /** A success ends every run, so a change to the calls from `first` to `last` stays inside this window. */
-export async function windowAround(db: Reader, project: string, first: CallFacts, last: CallFacts): Promise<ThreadWindow> {
+export async function windowAround(
+  db: Reader,
+  project: string,
+  first: CallFacts,
+  last: CallFacts,
+): Promise<ThreadWindow> {
   const successPast = async (call: CallFacts, side: "<" | ">") => {
     const direction = raw(side === "<" ? "DESC" : "ASC");
     const [row] = await db.query<{ at: number; seq: number }>(sql`
@@ -55,9 +60,20 @@ const STORED_COLUMNS = [
   ...Object.keys(NO_VERDICT).map((key) => `v.${snakeCase(key)}`),
 ].join(", ");
 
-export async function loadWindows(db: Reader, project: string, windows: ThreadWindow[]): Promise<StoredCall[]> {
+export async function loadWindows(
+  db: Reader,
+  project: string,
+  windows: ThreadWindow[],
+): Promise<StoredCall[]> {
   if (windows.length === 0) return [];
-  const columns = { conversation: "TEXT", tool: "TEXT", fromAt: "BIGINT", fromSeq: "BIGINT", toAt: "BIGINT", toSeq: "BIGINT" } as const;
+  const columns = {
+    conversation: "TEXT",
+    tool: "TEXT",
+    fromAt: "BIGINT",
+    fromSeq: "BIGINT",
+    toAt: "BIGINT",
+    toSeq: "BIGINT",
+  } as const;
   const calls = await db.query<StoredCall>(sql`
     SELECT ${raw(STORED_COLUMNS)}
     FROM ${rowsOf<ThreadWindow>(db.engine, columns, windows)} w CROSS JOIN calls c

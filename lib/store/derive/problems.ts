@@ -11,7 +11,8 @@ const SHARES = ["turns", "tokens", "followed", "recovered"] as const;
 const COUNTERS = ["failures", "firstConversations", ...SHARES] as const;
 type Counters = Record<(typeof COUNTERS)[number], number>;
 
-interface ProblemCall extends Pick<CallFacts, "id" | "conversation" | "at" | "seq">, Pick<Counters, (typeof SHARES)[number]> {
+interface ProblemCall
+  extends Pick<CallFacts, "id" | "conversation" | "at" | "seq">, Pick<Counters, (typeof SHARES)[number]> {
   problem: string;
 }
 
@@ -29,12 +30,27 @@ const SHARE_COLUMNS = { turns: "BIGINT", tokens: "BIGINT", followed: "BIGINT", r
 const PROBLEMS: Table<ProblemRow> = {
   name: "problems",
   key: ["id"],
-  columns: { id: "TEXT", kind: "TEXT", tool: "TEXT", class: "TEXT", template: "TEXT", cause: "TEXT", path: "TEXT" },
+  columns: {
+    id: "TEXT",
+    kind: "TEXT",
+    tool: "TEXT",
+    class: "TEXT",
+    template: "TEXT",
+    cause: "TEXT",
+    path: "TEXT",
+  },
 };
 const PROBLEM_CALLS: Table<ProblemCall> = {
   name: "problem_calls",
   key: ["id", "problem"],
-  columns: { id: "TEXT", problem: "TEXT", conversation: "TEXT", at: "BIGINT", seq: "BIGINT", ...SHARE_COLUMNS },
+  columns: {
+    id: "TEXT",
+    problem: "TEXT",
+    conversation: "TEXT",
+    at: "BIGINT",
+    seq: "BIGINT",
+    ...SHARE_COLUMNS,
+  },
 };
 const MEETINGS: Table<Meeting> = {
   name: "problem_conversations",
@@ -44,7 +60,14 @@ const MEETINGS: Table<Meeting> = {
 const PROBLEM_ROLLUPS: Table<ProblemRollup> = {
   name: "problem_rollups",
   key: ["width", "bucket", "problem"],
-  columns: { width: "BIGINT", bucket: "BIGINT", problem: "TEXT", failures: "BIGINT", firstConversations: "BIGINT", ...SHARE_COLUMNS },
+  columns: {
+    width: "BIGINT",
+    bucket: "BIGINT",
+    problem: "TEXT",
+    failures: "BIGINT",
+    firstConversations: "BIGINT",
+    ...SHARE_COLUMNS,
+  },
 };
 
 /** Keeps the counts of error groups and findings. `hasPast` tells whether a conversation had calls before. */
@@ -75,7 +98,17 @@ export async function updateProblems(
     for (const width of PROBLEM_ROLLUP_WIDTHS) {
       const bucket = bucketOf(at, width);
       const key = `${width} ${bucket} ${problem}`;
-      const row = rollups.get(key) ?? { width, bucket, problem, failures: 0, firstConversations: 0, turns: 0, tokens: 0, followed: 0, recovered: 0 };
+      const row = rollups.get(key) ?? {
+        width,
+        bucket,
+        problem,
+        failures: 0,
+        firstConversations: 0,
+        turns: 0,
+        tokens: 0,
+        followed: 0,
+        recovered: 0,
+      };
       for (const counter of COUNTERS) row[counter] += sign * (counts[counter] ?? 0);
       rollups.set(key, row);
     }
@@ -133,7 +166,12 @@ async function updateMeetings(
         (SELECT max(m.at) FROM problem_calls m WHERE ${isOfKey}) AS last_at
       FROM ${keys} k`);
     const gone = current.filter(({ firstAt }) => firstAt === null);
-    await deleteRows(tx, MEETINGS, project, gone.map(({ conversation, problem }) => ({ conversation, problem })));
+    await deleteRows(
+      tx,
+      MEETINGS,
+      project,
+      gone.map(({ conversation, problem }) => ({ conversation, problem })),
+    );
     after = after.concat(current.filter((meeting) => meeting.firstAt !== null));
   }
   await putRows(tx, MEETINGS, project, after);

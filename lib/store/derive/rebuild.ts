@@ -25,7 +25,12 @@ export async function rebuildOutdated(db: Database): Promise<void> {
 
 /** Does one short step of a pending rebuild, and tells whether there was one. Any server may run it. */
 export async function rebuildStep(db: Database, onlyProject?: string): Promise<boolean> {
-  const [job] = await db.query<{ project: string; name: string; revision: number; rebuildCursor: string }>(sql`
+  const [job] = await db.query<{
+    project: string;
+    name: string;
+    revision: number;
+    rebuildCursor: string;
+  }>(sql`
     SELECT project, name, revision, rebuild_cursor FROM tools
     WHERE ${all(sql`rebuild_cursor IS NOT NULL`, onlyProject !== undefined && sql`project = ${onlyProject}`)}
     ORDER BY calls LIMIT 1`);
@@ -45,7 +50,11 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
 
   await db.write(async (tx) => {
     const ids = [...new Set(failures.map((call) => call.conversation))];
-    const conversations = await lockConversations(tx, project, ids.map((id) => ({ id, events: 0, failedEvents: 0 })));
+    const conversations = await lockConversations(
+      tx,
+      project,
+      ids.map((id) => ({ id, events: 0, failedEvents: 0 })),
+    );
     const advanced = await tx.execute(sql`
       UPDATE tools SET rebuild_cursor = ${last ? JSON.stringify([last.at, last.seq, last.id]) : null}
       WHERE project = ${project} AND name = ${name}

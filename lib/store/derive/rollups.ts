@@ -44,7 +44,14 @@ const ROLLUPS: Table<RollupRow> = {
 /** What one call adds to each of `COUNTS`. queries/tally.ts says the same of raw rows, in SQL. */
 function countsOf(call: CallFacts, verdict: Verdict): number[] {
   const silentRetries = Math.max((call.attempts ?? 1) - 1, 0);
-  return [1, call.isError, verdict.violations !== null, verdict.isRetry, silentRetries, verdict.startsLoop].map(Number);
+  return [
+    1,
+    call.isError,
+    verdict.violations !== null,
+    verdict.isRetry,
+    silentRetries,
+    verdict.startsLoop,
+  ].map(Number);
 }
 
 export async function updateRollups(tx: Transaction, project: string, changes: Change[]): Promise<void> {
@@ -64,7 +71,17 @@ export async function updateRollups(tx: Transaction, project: string, changes: C
         const key = `${variant} ${width} ${bucket} ${tool}`;
         let cell = cells.get(key);
         if (!cell) {
-          const series = { tool, width, bucket, variant, class: verdict.class, model, release, environment, atEstimated };
+          const series = {
+            tool,
+            width,
+            bucket,
+            variant,
+            class: verdict.class,
+            model,
+            release,
+            environment,
+            atEstimated,
+          };
           cells.set(key, (cell = { series, counts: COUNTERS.map(() => 0) }));
         }
         const sums = cell.counts;
@@ -81,7 +98,7 @@ export async function updateRollups(tx: Transaction, project: string, changes: C
   const rows = [...cells.values()]
     .filter(({ counts }) => counts.some(Boolean))
     .map(({ series, counts }) => {
-      const row: RollupRow = series;
+      const row = series as RollupRow;
       COUNTERS.forEach((counter, index) => (row[counter] = counts[index]));
       return row;
     });

@@ -49,9 +49,20 @@ interface Entry extends Verdict {
 }
 
 /** The verdicts and runs of a thread: one conversation's calls of one tool, in order. Pure. */
-export function deriveThread(thread: { call: CallFacts; judgement: Judgement }[]): { verdicts: Verdict[]; runs: RunRow[] } {
+export function deriveThread(thread: { call: CallFacts; judgement: Judgement }[]): {
+  verdicts: Verdict[];
+  runs: RunRow[];
+} {
   const entries = thread.map(({ call, judgement: { class: failureClass, groupId, violations } }): Entry => {
-    return { ...NO_VERDICT, class: failureClass, groupId, violations, id: call.id, turn: call.turn, facts: call };
+    return {
+      ...NO_VERDICT,
+      class: failureClass,
+      groupId,
+      violations,
+      id: call.id,
+      turn: call.turn,
+      facts: call,
+    };
   });
   const turns = groupByTurn(entries);
   turns.forEach((turn, index) => markTurn(turn, turns[index + 1] ?? []));

@@ -9,7 +9,13 @@ import { derivedRows, LIMITED_TOOL, traffic } from "../testing/traffic";
 import { rebuildOutdated, rebuildStep } from "./rebuild";
 
 const shuffled = (events) =>
-  events.chain((all) => fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length }), fc.integer({ min: 2, max: 8 })));
+  events.chain((all) =>
+    fc.tuple(
+      fc.constant(all),
+      fc.shuffledSubarray(all, { minLength: all.length }),
+      fc.integer({ min: 2, max: 8 }),
+    ),
+  );
 
 onEachEngine("derived data", (store) => {
   async function expectSameAsOneBatch(events, batches) {
@@ -26,20 +32,30 @@ onEachEngine("derived data", (store) => {
   };
 
   it("is the same whatever order and batches events and definitions arrive in", async () => {
-    const property = fc.asyncProperty(shuffled(traffic()), ([events, order, parts]) => expectSameAsOneBatch(events, overlappingParts(order, parts)));
+    const property = fc.asyncProperty(shuffled(traffic()), ([events, order, parts]) =>
+      expectSameAsOneBatch(events, overlappingParts(order, parts)),
+    );
     await fc.assert(property, { seed: 11, numRuns: 20, endOnFailure: true });
   });
 
   it("is the same for a conversation so long that it is read in windows", async () => {
-    for (const events of fc.sample(traffic({ conversations: 1, minTurns: 600, maxTurns: 600 }), { seed: 5, numRuns: 2 })) {
+    for (const events of fc.sample(traffic({ conversations: 1, minTurns: 600, maxTurns: 600 }), {
+      seed: 5,
+      numRuns: 2,
+    })) {
       const parts = overlappingParts(events, 17);
-      await expectSameAsOneBatch(events, parts.map((_, index) => parts[(index * 7) % 17]));
+      await expectSameAsOneBatch(
+        events,
+        parts.map((_, index) => parts[(index * 7) % 17]),
+      );
     }
   });
 
   it("is restored by a rebuild when the rules have changed", async () => {
     const { send, project } = projectIn(store.db);
-    await send(fc.sample(traffic({ minTurns: 400, maxTurns: 400 }), { seed: 3, numRuns: 1 })[0], { tools: [LIMITED_TOOL] });
+    await send(fc.sample(traffic({ minTurns: 400, maxTurns: 400 }), { seed: 3, numRuns: 1 })[0], {
+      tools: [LIMITED_TOOL],
+    });
     const before = await derivedRows(store.db, project);
     await store.db.write(async (tx) => {
       await tx.execute(sql`UPDATE tools SET rules_version = 0 WHERE project = ${project}`);
@@ -54,10 +70,19 @@ onEachEngine("derived data", (store) => {
   it("finds a loop in three failing turns, and counts a turn's tokens once", async () => {
     const { send, filter } = projectIn(store.db);
     const usage = { inputTokens: 100, outputTokens: 10, cacheReadTokens: 1000 };
-    const faults = ["m1", "m1", "m2", "m3"].map((turn, index) => failure({ turn, usage, toolUseId: `u${index}` }));
+    const faults = ["m1", "m1", "m2", "m3"].map((turn, index) =>
+      failure({ turn, usage, toolUseId: `u${index}` }),
+    );
     await send([...faults, failure({ turn: "m4", usage }), success({ turn: "m4", usage })]);
     expect((await listLoops(store.db, filter(), NOW)).loops).toMatchObject([
-      { kind: "retry", turns: 3, faults: 4, tokens: 3330, ending: "recovered", toolUseIds: ["u0", "u1", "u2", "u3"] },
+      {
+        kind: "retry",
+        turns: 3,
+        faults: 4,
+        tokens: 3330,
+        ending: "recovered",
+        toolUseIds: ["u0", "u1", "u2", "u3"],
+      },
     ]);
     expect(await listTools(store.db, filter())).toMatchObject([{ loops: 1, retries: 4 }]);
   });
@@ -74,10 +99,13 @@ onEachEngine("derived data", (store) => {
 
   it("tells how each loop ended", async () => {
     const { send, filter } = projectIn(store.db);
-    const loop = (conversation, fields = {}) => [1, 2, 3].map((seq) => failure({ conversation, seq, ...fields }));
+    const loop = (conversation, fields = {}) =>
+      [1, 2, 3].map((seq) => failure({ conversation, seq, ...fields }));
     await send([
-      ...loop("capped"), failure({ conversation: "capped", class: "blocked" }),
-      ...loop("switched"), success({ conversation: "switched", tool: "browse" }),
+      ...loop("capped"),
+      failure({ conversation: "capped", class: "blocked" }),
+      ...loop("switched"),
+      success({ conversation: "switched", tool: "browse" }),
       ...loop("abandoned"),
       ...loop("ongoing", { at: new Date(NOW - 60_000).toISOString() }),
     ]);

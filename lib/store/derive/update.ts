@@ -5,7 +5,15 @@ import { deleteRows, putRows } from "../db/bulk";
 import type { Transaction } from "../db/database";
 import type { ConversationRow } from "./conversations";
 import type { Judged } from "./judge";
-import { isCutAtEnd, isCutAtStart, loadWindows, wholeThread, windowAround, type StoredCall, type ThreadWindow } from "./load-threads";
+import {
+  isCutAtEnd,
+  isCutAtStart,
+  loadWindows,
+  wholeThread,
+  windowAround,
+  type StoredCall,
+  type ThreadWindow,
+} from "./load-threads";
 import { updateProblems } from "./problems";
 import { updateRollups } from "./rollups";
 import { deriveThread, RUNS, type RunRow } from "./thread";
@@ -27,7 +35,8 @@ interface Member {
 /** Conversations with more events than this are read in windows, and not whole. */
 const LONG_CONVERSATION = 500;
 
-const threadKey = (call: Pick<CallFacts, "conversation" | "tool">): string => `${call.conversation}\0${call.tool}`;
+const threadKey = (call: Pick<CallFacts, "conversation" | "tool">): string =>
+  `${call.conversation}\0${call.tool}`;
 
 /**
  * Brings all derived data in line with the touched calls, whose conversations must be locked.
@@ -71,14 +80,21 @@ export async function updateDerived(
     const derived = deriveThread(members);
     members.forEach(({ call, before }, index) => {
       const after = derived.verdicts[index] ?? NO_VERDICT;
-      if (!before || !(isSameVerdict(before, after) || edgeTurns.has(turnKey(call)))) changes.push({ call, before, after });
+      if (!before || !(isSameVerdict(before, after) || edgeTurns.has(turnKey(call))))
+        changes.push({ call, before, after });
     });
     for (const run of derived.runs) runs.push(run);
   }
 
   await writeVerdicts(tx, project, changes);
   await writeRuns(tx, project, changes, runs);
-  await updateProblems(tx, project, changes, touched.flatMap(({ judged }) => judged?.problems ?? []), hasPast);
+  await updateProblems(
+    tx,
+    project,
+    changes,
+    touched.flatMap(({ judged }) => judged?.problems ?? []),
+    hasPast,
+  );
   await updateRollups(tx, project, changes);
 }
 
@@ -88,7 +104,9 @@ function assemble(
   stored: StoredCall[],
   window: ThreadWindow | undefined,
 ): { members: Member[]; edgeTurns: Set<string> } {
-  const byId = new Map<string, Member>(stored.map((call) => [call.id, { call, judgement: call, before: call }]));
+  const byId = new Map<string, Member>(
+    stored.map((call) => [call.id, { call, judgement: call, before: call }]),
+  );
   for (const { call, judged, isNew } of touched) {
     const before = isNew ? undefined : byId.get(call.id)?.before;
     byId.set(call.id, { call, judgement: judged?.judgement ?? NO_VERDICT, before });
@@ -122,7 +140,19 @@ async function writeVerdicts(tx: Transaction, project: string, changes: Change[]
 /** A run changes only when a call joins or leaves it. */
 async function writeRuns(tx: Transaction, project: string, changes: Change[], runs: RunRow[]): Promise<void> {
   const changed = new Set(changes.flatMap(({ before, after }) => [before?.runId, after.runId]));
-  await putRows(tx, RUNS, project, runs.filter((run) => changed.has(run.id)));
-  const gone = changes.filter(({ call, before, after }) => before?.runId === call.id && after.runId !== call.id);
-  await deleteRows(tx, RUNS, project, gone.map(({ call }) => ({ id: call.id })));
+  await putRows(
+    tx,
+    RUNS,
+    project,
+    runs.filter((run) => changed.has(run.id)),
+  );
+  const gone = changes.filter(
+    ({ call, before, after }) => before?.runId === call.id && after.runId !== call.id,
+  );
+  await deleteRows(
+    tx,
+    RUNS,
+    project,
+    gone.map(({ call }) => ({ id: call.id })),
+  );
 }

@@ -18,7 +18,10 @@ interface Checked<Item> {
   rejected: Receipt["rejected"];
 }
 
-function checkEach<Item extends object>(items: unknown[], check: (item: unknown) => Item | string): Checked<Item> {
+function checkEach<Item extends object>(
+  items: unknown[],
+  check: (item: unknown) => Item | string,
+): Checked<Item> {
   const checked: Checked<Item> = { good: [], rejected: [] };
   items.forEach((item, index) => {
     const outcome = check(item);
@@ -43,7 +46,8 @@ export function checkDefinitions(tools: unknown[]): Checked<Definition> {
       const definition = JSON.stringify(parsed.data, (_key, value: unknown) =>
         typeof value === "string" ? defaultRedactor.text(value) : value,
       );
-      if (definition.length > LIMITS.definitionSize) return `must be at most ${LIMITS.definitionSize} characters of JSON`;
+      if (definition.length > LIMITS.definitionSize)
+        return `must be at most ${LIMITS.definitionSize} characters of JSON`;
       return { tool: parsed.data.name, version: toolVersionOf(parsed.data), definition };
     } catch (error) {
       if (error instanceof RangeError) return "input_schema: is nested too deeply";

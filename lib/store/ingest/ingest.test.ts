@@ -20,10 +20,27 @@ onEachEngine("ingest", (store) => {
   it("gives back every field of an event", async () => {
     const { send, filter } = projectIn(store.db);
     const event = failure({
-      errorCode: "E_BAD", httpStatus: 422, requestId: "req-1", detail: "at run (tool.ts:1)", input: { z: [1.5, null], a: "é" },
-      altered: ["/a"], toolUseId: "toolu_1", toolVersion: "v1", turn: "m1", seq: 0, stopReason: "tool_use", model: "m",
-      usage: { inputTokens: 10, outputTokens: 2, cacheReadTokens: 5, cacheWriteTokens: 0 }, durationMs: 12, attempts: 2,
-      parentConversation: "p", release: "1.0", environment: "prod", traceId: "t", source: "test", atEstimated: true,
+      errorCode: "E_BAD",
+      httpStatus: 422,
+      requestId: "req-1",
+      detail: "at run (tool.ts:1)",
+      input: { z: [1.5, null], a: "é" },
+      altered: ["/a"],
+      toolUseId: "toolu_1",
+      toolVersion: "v1",
+      turn: "m1",
+      seq: 0,
+      stopReason: "tool_use",
+      model: "m",
+      usage: { inputTokens: 10, outputTokens: 2, cacheReadTokens: 5, cacheWriteTokens: 0 },
+      durationMs: 12,
+      attempts: 2,
+      parentConversation: "p",
+      release: "1.0",
+      environment: "prod",
+      traceId: "t",
+      source: "test",
+      atEstimated: true,
     });
     await send([event]);
     const [call] = await stored(filter());
@@ -34,8 +51,16 @@ onEachEngine("ingest", (store) => {
   it("keeps the first copy of an id, within a batch and across batches", async () => {
     const { send, filter } = projectIn(store.db);
     const first = failure({ id: "same", message: "first" });
-    expect(await send([first, { ...first, message: "second" }])).toEqual({ accepted: 1, duplicates: 1, rejected: [] });
-    expect(await send([{ ...first, conversation: "resumed" }])).toEqual({ accepted: 0, duplicates: 1, rejected: [] });
+    expect(await send([first, { ...first, message: "second" }])).toEqual({
+      accepted: 1,
+      duplicates: 1,
+      rejected: [],
+    });
+    expect(await send([{ ...first, conversation: "resumed" }])).toEqual({
+      accepted: 0,
+      duplicates: 1,
+      rejected: [],
+    });
     expect(await stored(filter())).toEqual([first]);
     expect(await listTools(store.db, filter())).toMatchObject([{ calls: 1, failures: 1 }]);
   });
@@ -61,24 +86,37 @@ onEachEngine("ingest", (store) => {
 
   it("loses nothing else to NUL, a lone surrogate or a __proto__ key", async () => {
     const { send, filter } = projectIn(store.db);
-    const input = JSON.parse('{"__proto__": {"admin": true}, "a\\u0000b": "x\\u0000y", "half": "\\ud83d!", "kept": "😀"}');
+    const input = JSON.parse(
+      '{"__proto__": {"admin": true}, "a\\u0000b": "x\\u0000y", "half": "\\ud83d!", "kept": "😀"}',
+    );
     await send([failure({ tool: "odd\0tool", turn: "\udc00", message: "bad \0 \ud800 end", input })]);
     const [call] = await stored(filter());
     expect(call).toMatchObject({ tool: "odd\uFFFDtool", message: "bad \uFFFD \uFFFD end" });
-    expect(JSON.stringify(call.input)).toBe('{"__proto__":{"admin":true},"a\uFFFDb":"x\uFFFDy","half":"\uFFFD!","kept":"😀"}');
+    expect(JSON.stringify(call.input)).toBe(
+      '{"__proto__":{"admin":true},"a\uFFFDb":"x\uFFFDy","half":"\uFFFD!","kept":"😀"}',
+    );
     expect({}.admin).toBeUndefined();
   });
 
   it("stores names of the greatest length in characters that do not compress", async () => {
     const { send } = projectIn(store.db);
-    const name = (seed) => Array.from({ length: LIMITS.nameLength }, (_, i) => String.fromCharCode(0x4e00 + ((i * i * seed + i) % 20_000))).join("");
-    expect((await send([failure({ id: name(7), tool: name(11), conversation: name(13), model: name(17) })])).accepted).toBe(1);
+    const name = (seed) =>
+      Array.from({ length: LIMITS.nameLength }, (_, i) =>
+        String.fromCharCode(0x4e00 + ((i * i * seed + i) % 20_000)),
+      ).join("");
+    expect(
+      (await send([failure({ id: name(7), tool: name(11), conversation: name(13), model: name(17) })]))
+        .accepted,
+    ).toBe(1);
   });
 
   it("redacts on arrival and keeps nothing of a success's result", async () => {
     const { send, project } = projectIn(store.db);
     await send([
-      failure({ message: "cannot reach postgres://app:hunter2secret@db/x", input: { password: "hunter2secret" } }),
+      failure({
+        message: "cannot reach postgres://app:hunter2secret@db/x",
+        input: { password: "hunter2secret" },
+      }),
       success({ message: "hunter2secret" }),
     ]);
     const rows = await store.db.query(sql`SELECT * FROM calls WHERE project = ${project}`);
@@ -88,24 +126,34 @@ onEachEngine("ingest", (store) => {
 
   it("reads an unknown class as unknown, and derives a missing one", async () => {
     const { send, filter } = projectIn(store.db);
-    await send([{ ...failure(), class: "novel" }, failure({ class: undefined, httpStatus: 429, message: "no" })]);
+    await send([
+      { ...failure(), class: "novel" },
+      failure({ class: undefined, httpStatus: 429, message: "no" }),
+    ]);
     expect((await stored(filter())).map((call) => call.class)).toEqual(["rate_limited", "unknown"]);
   });
 
   it("lets a schema violation settle a class that the rules leave open, but never an outage", async () => {
     const { send, filter } = projectIn(store.db);
     const input = { limit: 500 };
-    await send([failure({ class: undefined, message: "Nope.", input }), failure({ class: "unavailable", input })], { tools: [searchTool(100)] });
+    await send(
+      [failure({ class: undefined, message: "Zorp 17.", input }), failure({ class: "unavailable", input })],
+      { tools: [searchTool(100)] },
+    );
     expect((await stored(filter())).map((call) => call.class)).toEqual(["unavailable", "invalid_input"]);
     expect(await listTools(store.db, filter())).toMatchObject([{ faults: 2, schemaErrors: 1 }]);
   });
 
   it("applies a late definition to stored calls, also under an MCP prefix", async () => {
     const { send, filter } = projectIn(store.db);
-    await send([failure({ tool: "mcp__docs__search", class: undefined, message: "Nope.", input: { limit: 500 } })]);
+    await send([
+      failure({ tool: "mcp__docs__search", class: undefined, message: "Zorp 17.", input: { limit: 500 } }),
+    ]);
     expect(await listTools(store.db, filter())).toMatchObject([{ schemaErrors: 0, blames: { unknown: 1 } }]);
     await send([], { tools: [searchTool(100)] });
-    expect(await listTools(store.db, filter())).toMatchObject([{ calls: 1, schemaErrors: 1, blames: { unknown: 0, input: 1 } }]);
+    expect(await listTools(store.db, filter())).toMatchObject([
+      { calls: 1, schemaErrors: 1, blames: { unknown: 0, input: 1 } },
+    ]);
   });
 
   it("judges a call by the version in use at its time, whichever arrived first", async () => {
@@ -120,7 +168,9 @@ onEachEngine("ingest", (store) => {
     await send([events[2]], { tools: [loose] });
     await send([events[1], events[3]]);
     await send([events[0]], { tools: [strict] });
-    expect((await callDetail(store.db, project, events[1].id)).violations).toMatchObject([{ cause: "out_of_range", path: "/limit" }]);
+    expect((await callDetail(store.db, project, events[1].id)).violations).toMatchObject([
+      { cause: "out_of_range", path: "/limit" },
+    ]);
     expect((await callDetail(store.db, project, events[3].id)).violations).toEqual([]);
   });
 
@@ -128,28 +178,46 @@ onEachEngine("ingest", (store) => {
     const { send } = projectIn(store.db);
     const deep = JSON.parse(`${'{"not":'.repeat(20_000)}{}${"}".repeat(20_000)}`);
     const receipt = await send([success()], { tools: [{ name: "a" }, { name: "b", input_schema: deep }] });
-    expect(receipt).toMatchObject({ accepted: 1, rejectedTools: [{ index: 0 }, { index: 1, reason: "input_schema: is nested too deeply" }] });
+    expect(receipt).toMatchObject({
+      accepted: 1,
+      rejectedTools: [{ index: 0 }, { index: 1, reason: "input_schema: is nested too deeply" }],
+    });
   });
 
   it("counts a repeated report of drops once", async () => {
     const { send, filter } = projectIn(store.db);
-    for (const [sender, queue_full] of [["a", 3], ["a", 5], ["a", 3], ["b", 1]]) await send([], { dropped: { sender, reasons: { queue_full } } });
+    for (const [sender, queue_full] of [
+      ["a", 3],
+      ["a", 5],
+      ["a", 3],
+      ["b", 1],
+    ])
+      await send([], { dropped: { sender, reasons: { queue_full } } });
     expect(await droppedEvents(store.db, filter())).toEqual([{ reason: "queue_full", events: 6 }]);
   });
 
   it("stores tools past the limit as (other)", async () => {
     const { send, filter } = projectIn(store.db);
-    await send(Array.from({ length: LIMITS.toolsPerProject + 3 }, (_, index) => success({ tool: `t${index}` })));
+    await send(
+      Array.from({ length: LIMITS.toolsPerProject + 3 }, (_, index) => success({ tool: `t${index}` })),
+    );
     await send([success({ tool: "t0" }), success({ tool: "late" })]);
     const tools = await listTools(store.db, filter());
     expect(tools).toHaveLength(LIMITS.toolsPerProject + 1);
-    expect(tools.slice(0, 2)).toMatchObject([{ name: "(other)", calls: 4 }, { name: "t0", calls: 2 }]);
+    expect(tools.slice(0, 2)).toMatchObject([
+      { name: "(other)", calls: 4 },
+      { name: "t0", calls: 2 },
+    ]);
   });
 
   it("loses and doubles nothing when overlapping batches arrive at once", async () => {
     const { send, filter } = projectIn(store.db);
-    const events = Array.from({ length: 300 }, (_, index) => (index % 3 ? failure : success)({ conversation: `c${index % 7}` }));
-    const receipts = await Promise.all([0, 1, 2, 3, 4, 5].map((part) => send(events.slice(part * 40, part * 40 + 100).reverse())));
+    const events = Array.from({ length: 300 }, (_, index) =>
+      (index % 3 ? failure : success)({ conversation: `c${index % 7}` }),
+    );
+    const receipts = await Promise.all(
+      [0, 1, 2, 3, 4, 5].map((part) => send(events.slice(part * 40, part * 40 + 100).reverse())),
+    );
     expect(receipts.reduce((sum, { accepted }) => sum + accepted, 0)).toBe(300);
     const alone = projectIn(store.db);
     await alone.send(events);

@@ -21,7 +21,10 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
   const { project, events, tools = [], dropped } = batch;
   for (const [what, items] of Object.entries({ events, tools })) {
     if (items.length > LIMITS.batchEvents) {
-      throw new ApiError(413, `A batch may hold ${LIMITS.batchEvents} ${what} at most, and this one has ${items.length}.`);
+      throw new ApiError(
+        413,
+        `A batch may hold ${LIMITS.batchEvents} ${what} at most, and this one has ${items.length}.`,
+      );
     }
   }
   const checked = checkEvents(events);
@@ -34,7 +37,11 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
   if (dropped) await storeDrops(db, project, dropped, now);
   if (hasNewVersions) await rebuildSome(db, project);
 
-  const receipt: Receipt = { accepted, duplicates: checked.good.length - accepted, rejected: checked.rejected };
+  const receipt: Receipt = {
+    accepted,
+    duplicates: checked.good.length - accepted,
+    rejected: checked.rejected,
+  };
   if (definitions.rejected.length > 0) receipt.rejectedTools = definitions.rejected;
   return receipt;
 }

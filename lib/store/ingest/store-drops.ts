@@ -12,7 +12,12 @@ const DROPS: Table<{ sender: string; reason: string; events: number; reportedAt:
 };
 
 /** A sender reports totals, so the highest report stands. */
-export async function storeDrops(db: Database, project: string, { sender, reasons }: DropReport, now: number): Promise<void> {
+export async function storeDrops(
+  db: Database,
+  project: string,
+  { sender, reasons }: DropReport,
+  now: number,
+): Promise<void> {
   const rows = Object.entries(reasons)
     .filter(([, events]) => events > 0)
     .slice(0, MAX_REASONS)

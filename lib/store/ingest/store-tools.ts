@@ -22,7 +22,15 @@ interface ToolRow {
 const TOOLS: Table<ToolRow> = {
   name: "tools",
   key: ["name"],
-  columns: { name: "TEXT", bareName: "TEXT", calls: "BIGINT", firstAt: "BIGINT", lastAt: "BIGINT", revision: "BIGINT", rulesVersion: "BIGINT" },
+  columns: {
+    name: "TEXT",
+    bareName: "TEXT",
+    calls: "BIGINT",
+    firstAt: "BIGINT",
+    lastAt: "BIGINT",
+    revision: "BIGINT",
+    rulesVersion: "BIGINT",
+  },
 };
 
 /** Renames the tools that the project has no room for, so that a sender with endless names cannot swell the rollups. */
@@ -33,13 +41,20 @@ export async function foldExcessTools(db: Reader, project: string, calls: CallRo
   );
   for (const { name } of known) names.delete(name);
   if (names.size === 0) return;
-  const [stored] = await db.query<{ tools: number }>(sql`SELECT count(*) AS tools FROM tools WHERE project = ${project}`);
+  const [stored] = await db.query<{ tools: number }>(
+    sql`SELECT count(*) AS tools FROM tools WHERE project = ${project}`,
+  );
   const excess = new Set([...names].slice(Math.max(LIMITS.toolsPerProject - (stored?.tools ?? 0), 0)));
   for (const call of calls) if (excess.has(call.tool)) call.tool = OTHER_TOOLS;
 }
 
 /** Counts new calls by tool. A tool whose revision is no longer the one that they were judged by is judged again. */
-export async function countByTool(tx: Transaction, project: string, calls: CallRow[], judgedBy: Map<string, number>): Promise<void> {
+export async function countByTool(
+  tx: Transaction,
+  project: string,
+  calls: CallRow[],
+  judgedBy: Map<string, number>,
+): Promise<void> {
   const rows = [...groupBy(calls, ({ tool }) => tool)].map(([name, ofTool]): ToolRow => {
     const times = ofTool.map(({ at }) => at);
     return {
@@ -60,6 +75,12 @@ export async function countByTool(tx: Transaction, project: string, calls: CallR
     RETURNING name, revision`);
   const stale = current.filter(({ name, revision }) => (judgedBy.get(name) ?? revision) !== revision);
   if (stale.length > 0) {
-    await requestRebuild(tx, sql`project = ${project} AND ${oneOf("name", stale.map(({ name }) => name))}`);
+    await requestRebuild(
+      tx,
+      sql`project = ${project} AND ${oneOf(
+        "name",
+        stale.map(({ name }) => name),
+      )}`,
+    );
   }
 }

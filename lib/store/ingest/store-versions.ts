@@ -29,7 +29,8 @@ const isOurHash = (version: string): boolean => /^[0-9a-f]{12}$/.test(version);
 /** The versions that a batch holds or names. A call that names none is given its batch's, if there is just one. */
 export function versionsInBatch(calls: CallRow[], definitions: Definition[], now: number): VersionRow[] {
   const rows = new Map<string, VersionRow>();
-  for (const definition of definitions) rows.set(keyOf(definition), { ...definition, firstAt: null, receivedAt: now });
+  for (const definition of definitions)
+    rows.set(keyOf(definition), { ...definition, firstAt: null, receivedAt: now });
   const byTool = groupBy([...rows.values()], ({ tool }) => tool);
 
   for (const call of calls) {
@@ -40,7 +41,13 @@ export function versionsInBatch(calls: CallRow[], definitions: Definition[], now
     const key = keyOf({ tool: call.tool, version });
     // A sender may label versions in its own way; its batch's one definition is then the one that it means.
     const meant = offered.find((row) => row.version === version) ?? (isOurHash(version) ? undefined : only);
-    const row = rows.get(key) ?? { tool: call.tool, version, firstAt: null, receivedAt: now, definition: meant?.definition ?? null };
+    const row = rows.get(key) ?? {
+      tool: call.tool,
+      version,
+      firstAt: null,
+      receivedAt: now,
+      definition: meant?.definition ?? null,
+    };
     row.firstAt = Math.min(row.firstAt ?? call.at, call.at);
     rows.set(key, row);
   }
@@ -56,8 +63,10 @@ export async function storeVersions(db: Database, project: string, versions: Ver
     WHERE v.project = ${project} AND v.tool = k.tool AND v.version = k.version`);
   const known = new Map(stored.map((row) => [keyOf(row), row]));
 
-  const gainsDefinition = (row: VersionRow): boolean => row.definition !== null && !known.get(keyOf(row))?.defined;
-  const beginsEarlier = (row: VersionRow): boolean => (row.firstAt ?? Infinity) < (known.get(keyOf(row))?.firstAt ?? Infinity);
+  const gainsDefinition = (row: VersionRow): boolean =>
+    row.definition !== null && !known.get(keyOf(row))?.defined;
+  const beginsEarlier = (row: VersionRow): boolean =>
+    (row.firstAt ?? Infinity) < (known.get(keyOf(row))?.firstAt ?? Infinity);
   const news = versions.filter((row) => gainsDefinition(row) || beginsEarlier(row));
   if (news.length === 0) return false;
 
@@ -79,7 +88,11 @@ export async function storeVersions(db: Database, project: string, versions: Ver
     for (const [since, rows] of groupBy(news, affectsFrom)) {
       if (since === undefined) continue;
       const tools = rows.map(({ tool }) => tool);
-      await requestRebuild(tx, sql`project = ${project} AND (${oneOf("name", tools)} OR ${oneOf("bare_name", tools)})`, since);
+      await requestRebuild(
+        tx,
+        sql`project = ${project} AND (${oneOf("name", tools)} OR ${oneOf("bare_name", tools)})`,
+        since,
+      );
     }
   });
   return true;

@@ -17,7 +17,9 @@ export async function activity(db: Reader, scope: Scope, { buckets, previous }: 
   const bySpan = groupBy(cells, ({ span }) => span);
   const series = buckets.map((bucket, index): SeriesPoint => {
     const rows = bySpan.get(index) ?? [];
-    const classes = rows.flatMap(({ class: name, failures, flagged }) => (name && failures > 0 ? [[name, { failures, flagged }] as const] : []));
+    const classes = rows.flatMap(({ class: name, failures, flagged }) =>
+      name && failures > 0 ? [[name, { failures, flagged }] as const] : [],
+    );
     return { ...bucket, ...countsOf(rows), classes: Object.fromEntries(classes) };
   });
   return { totals, previous: before?.calls ? before : undefined, series };

@@ -9,8 +9,12 @@ export async function callDetail(db: Reader, project: string, id: string): Promi
   const [row] = await callsById(db, project, [id]);
   if (!row) return undefined;
   const [[group], [loop], [next], following] = await Promise.all([
-    db.query<{ id: string; template: string }>(sql`SELECT id, template FROM problems WHERE project = ${project} AND id = ${row.groupId}`),
-    db.query<{ id: string }>(sql`SELECT id FROM runs WHERE project = ${project} AND id = ${row.runId} AND is_loop`),
+    db.query<{ id: string; template: string }>(
+      sql`SELECT id, template FROM problems WHERE project = ${project} AND id = ${row.groupId}`,
+    ),
+    db.query<{ id: string }>(
+      sql`SELECT id FROM runs WHERE project = ${project} AND id = ${row.runId} AND is_loop`,
+    ),
     callsById(db, project, row.nextId === null ? [] : [row.nextId]),
     conversationCalls(db, project, row.conversation, { after: row, limit: 4 }),
   ]);

@@ -19,6 +19,10 @@ export async function conversationCalls(
     ORDER BY at + 0, seq, id LIMIT ${limit + 1}`);
   const page = found.slice(0, limit);
   const last = found.length > limit ? page.at(-1) : undefined;
-  const rows = await callsById(db, project, page.map(({ id }) => id));
+  const rows = await callsById(
+    db,
+    project,
+    page.map(({ id }) => id),
+  );
   return { calls: rows.map(toJudged), next: last ? cursorAt(last) : null };
 }

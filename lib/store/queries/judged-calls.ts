@@ -5,7 +5,8 @@ import { rowsOf } from "../db/bulk";
 import type { Reader } from "../db/database";
 import { violationsOf, type Verdict } from "../derive/verdict";
 
-export type JudgedRow = CallRow & Pick<Verdict, "class" | "violations" | "groupId" | "runId" | "nextId"> & { isRetry: boolean | null };
+export type JudgedRow = CallRow &
+  Pick<Verdict, "class" | "violations" | "groupId" | "runId" | "nextId"> & { isRetry: boolean | null };
 
 /** For a query that calls the calls `c` and their verdicts `v`. */
 export const JUDGED_COLUMNS: Sql = sql`c.*, v.class, v.violations, v.group_id, v.run_id, v.next_id, v.is_retry`;
@@ -19,7 +20,11 @@ export function toJudged(row: JudgedRow): JudgedCall {
 export async function callsById(db: Reader, project: string, ids: string[]): Promise<JudgedRow[]> {
   if (ids.length === 0) return [];
   const rows = await db.query<JudgedRow>(sql`
-    SELECT ${JUDGED_COLUMNS} FROM ${rowsOf(db.engine, { id: "TEXT" }, [...new Set(ids)].map((id) => ({ id })))} k
+    SELECT ${JUDGED_COLUMNS} FROM ${rowsOf(
+      db.engine,
+      { id: "TEXT" },
+      [...new Set(ids)].map((id) => ({ id })),
+    )} k
     CROSS JOIN calls c ${WITH_VERDICT} WHERE c.project = ${project} AND c.id = k.id`);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []);

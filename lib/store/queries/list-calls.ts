@@ -20,28 +20,40 @@ export async function listCalls(db: Reader, filter: Filter, reach = SEARCH_REACH
     sql`d.project = ${filter.project}`,
     narrowing,
     within(time, filter),
-    after && sql`(${raw(time)}, d.seq) <= (${after.at}, ${after.seq}) AND (d.at, d.seq, d.id) < (${after.at}, ${after.seq}, ${after.id})`,
+    after &&
+      sql`(${raw(time)}, d.seq) <= (${after.at}, ${after.seq}) AND (d.at, d.seq, d.id) < (${after.at}, ${after.seq}, ${after.id})`,
   );
   const newestFirst = raw(`ORDER BY ${time} DESC, d.seq DESC, d.id DESC`);
 
   const [horizon] = needsSearch(filter)
-    ? await db.query<Position>(sql`SELECT d.at, d.seq, d.id FROM ${table} d WHERE ${candidates} ${newestFirst} LIMIT 1 OFFSET ${reach}`)
+    ? await db.query<Position>(
+        sql`SELECT d.at, d.seq, d.id FROM ${table} d WHERE ${candidates} ${newestFirst} LIMIT 1 OFFSET ${reach}`,
+      )
     : [];
   const found = await db.query<Position>(sql`
     SELECT d.at, d.seq, d.id FROM ${table} d CROSS JOIN calls c ${WITH_VERDICT}
     WHERE ${all(
       candidates,
       sql`c.project = d.project AND c.id = d.id`,
-      horizon && sql`(${raw(time)}, d.seq) >= (${horizon.at}, ${horizon.seq}) AND (d.at, d.seq, d.id) >= (${horizon.at}, ${horizon.seq}, ${horizon.id})`,
+      horizon &&
+        sql`(${raw(time)}, d.seq) >= (${horizon.at}, ${horizon.seq}) AND (d.at, d.seq, d.id) >= (${horizon.at}, ${horizon.seq}, ${horizon.id})`,
       matching(filter),
     )}
     ${newestFirst} LIMIT ${filter.limit + 1}`);
 
   const page = found.slice(0, filter.limit);
-  const calls = (await callsById(db, filter.project, page.map(({ id }) => id))).map(toJudged);
+  const calls = (
+    await callsById(
+      db,
+      filter.project,
+      page.map(({ id }) => id),
+    )
+  ).map(toJudged);
   const last = found.length > filter.limit ? page.at(-1) : undefined;
   if (last) return { calls, next: cursorAt(last) };
-  return horizon ? { calls, next: cursorAt(horizon), searchedBackTo: formatTime(horizon.at) } : { calls, next: null };
+  return horizon
+    ? { calls, next: cursorAt(horizon), searchedBackTo: formatTime(horizon.at) }
+    : { calls, next: null };
 }
 
 /** The table whose index gives the fewest candidates in order of time. */
@@ -49,7 +61,11 @@ function indexFor(filter: Filter): { table: Sql; narrowing: Sql; time: string } 
   const ofTool = equals("d.tool", filter.tool);
   if (filter.conversation !== undefined) {
     // The sum keeps the planner from walking the index of all calls by time.
-    return { table: raw("calls"), narrowing: all(equals("d.conversation", filter.conversation), ofTool), time: "d.at + 0" };
+    return {
+      table: raw("calls"),
+      narrowing: all(equals("d.conversation", filter.conversation), ofTool),
+      time: "d.at + 0",
+    };
   }
   if (filter.problem !== undefined) {
     return { table: raw("problem_calls"), narrowing: sql`d.problem = ${filter.problem}`, time: "d.at" };
@@ -81,6 +97,7 @@ function matching(filter: Filter): Sql {
     problem !== undefined && inProblem(sql`p.id = ${problem}`),
     field !== undefined && inProblem(sql`p.path = ${pathOfField(field)}`),
     // Inputs are stored as JSON, where quotes and line breaks are escaped.
-    q !== undefined && sql`(${contains("c.message", q)} OR ${contains("c.input", q)} OR ${contains("c.input", JSON.stringify(q).slice(1, -1))})`,
+    q !== undefined &&
+      sql`(${contains("c.message", q)} OR ${contains("c.input", q)} OR ${contains("c.input", JSON.stringify(q).slice(1, -1))})`,
   );
 }

@@ -3,7 +3,10 @@ import type { Group } from "../../api/problems";
 import type { Reader } from "../db/database";
 import { listProblems, type CountedProblem } from "./list-problems";
 
-export async function listGroups(db: Reader, filter: Filter): Promise<{ groups: Group[]; next: string | null }> {
+export async function listGroups(
+  db: Reader,
+  filter: Filter,
+): Promise<{ groups: Group[]; next: string | null }> {
   const { problems, next } = await listProblems(db, filter, "group");
   return { groups: problems.map(toGroup), next };
 }

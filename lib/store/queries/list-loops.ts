@@ -30,7 +30,11 @@ interface Member {
 }
 
 /** One page of the loops that began in the range, newest first. Other filters apply to a loop's last fault. */
-export async function listLoops(db: Reader, filter: Filter, now: number): Promise<{ loops: Loop[]; next: string | null }> {
+export async function listLoops(
+  db: Reader,
+  filter: Filter,
+  now: number,
+): Promise<{ loops: Loop[]; next: string | null }> {
   const after = positionOf(filter.cursor);
   const classes = classesIn(filter);
   const where = all(
@@ -51,7 +55,13 @@ export async function listLoops(db: Reader, filter: Filter, now: number): Promis
 }
 
 /** `where` may name the run `r`, and its last fault `c` with its verdict `v`. */
-export async function selectLoops(db: Reader, project: string, where: Sql, limit: number, now: number): Promise<Loop[]> {
+export async function selectLoops(
+  db: Reader,
+  project: string,
+  where: Sql,
+  limit: number,
+  now: number,
+): Promise<Loop[]> {
   const rows = await db.query<LoopRow & { recoveryTurn: string | null }>(sql`
     SELECT r.*, v.class, c.message,
       (SELECT n.turn FROM calls n WHERE n.project = r.project AND n.id = r.recovery_id) AS recovery_turn,

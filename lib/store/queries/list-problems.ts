@@ -32,11 +32,15 @@ export async function listProblems(
     equals("p.tool", filter.tool),
     classes && oneOf("p.class", classes),
     field !== undefined && sql`p.path = ${pathOfField(field)}`,
-    q !== undefined && sql`(${contains("p.tool", q)} OR ${contains("p.template", q)} OR ${contains("p.path", q)})`,
-    state && (state === "unresolved" ? sql`${stateNow} IN ('open', 'reopened')` : sql`${stateNow} = ${state}`),
+    q !== undefined &&
+      sql`(${contains("p.tool", q)} OR ${contains("p.template", q)} OR ${contains("p.path", q)})`,
+    state &&
+      (state === "unresolved" ? sql`${stateNow} IN ('open', 'reopened')` : sql`${stateNow} = ${state}`),
   );
   const ranking = sql`ORDER BY conversations DESC, failures DESC, id`;
-  const rows = await db.query<Omit<CountedProblem, "firstSeen" | "lastSeen"> & Record<"firstSeen" | "lastSeen", number | null>>(sql`
+  const rows = await db.query<
+    Omit<CountedProblem, "firstSeen" | "lastSeen"> & Record<"firstSeen" | "lastSeen", number | null>
+  >(sql`
     SELECT p.*,
       (SELECT min(pc.at) FROM problem_calls pc WHERE ${ofProblem}) AS first_seen,
       (SELECT max(pc.at) FROM problem_calls pc WHERE ${ofProblem}) AS last_seen

@@ -6,7 +6,9 @@ import type { Reader } from "../db/database";
 
 /** Projects with their extents, the one that last had data first. */
 export async function listProjects(db: Reader): Promise<Project[]> {
-  const rows = await db.query<{ name: string } & Record<"calls" | "firstAt" | "lastAt" | "receivedAt" | "rebuilds", number>>(sql`
+  const rows = await db.query<
+    { name: string } & Record<"calls" | "firstAt" | "lastAt" | "receivedAt" | "rebuilds", number>
+  >(sql`
     SELECT p.name, p.received_at, ${total("t.calls")} AS calls, min(t.first_at) AS first_at, max(t.last_at) AS last_at,
       count(t.rebuild_cursor) AS rebuilds
     FROM projects p JOIN tools t ON t.project = p.name

@@ -14,7 +14,10 @@ export async function listTools(db: Reader, scope: Scope): Promise<ToolSummary[]
   const mustFail = scope.failed === true || classesIn(scope) !== undefined;
   const rank = (tool: ToolSummary): number => rankingRate({ hits: tool.faults, trials: tool.calls });
   return rows
-    .filter((row) => (!mustFail || row.failures > 0) && row.tool.toLowerCase().includes(scope.q?.toLowerCase() ?? ""))
+    .filter(
+      (row) =>
+        (!mustFail || row.failures > 0) && row.tool.toLowerCase().includes(scope.q?.toLowerCase() ?? ""),
+    )
     .map((row) => ({ name: row.tool, ...summarize(row) }))
     .sort((a, b) => rank(b) - rank(a) || b.calls - a.calls || (a.name < b.name ? -1 : 1));
 }
@@ -23,12 +26,17 @@ export function summarize(row: Record<Metric, number>): Omit<ToolSummary, "name"
   return {
     ...countsOf([row]),
     failureRate: rateOf({ hits: row.faults, trials: row.calls }),
-    blames: Object.fromEntries(BLAMES.map((blame) => [blame, row[`${blame}Blamed`]])) as Record<Blame, number>,
+    blames: Object.fromEntries(BLAMES.map((blame) => [blame, row[`${blame}Blamed`]])) as Record<
+      Blame,
+      number
+    >,
     p50Ms: percentile(row, 0.5),
     p95Ms: percentile(row, 0.95),
   };
 }
 
 export function countsOf(rows: readonly Counts[]): Counts {
-  return Object.fromEntries(COUNT_METRICS.map((metric) => [metric, rows.reduce((sum, row) => sum + row[metric], 0)])) as Counts;
+  return Object.fromEntries(
+    COUNT_METRICS.map((metric) => [metric, rows.reduce((sum, row) => sum + row[metric], 0)]),
+  ) as Counts;
 }

@@ -5,7 +5,12 @@ import type { Reader } from "../db/database";
 import { cover, PROBLEM_ROLLUP_WIDTHS, SEGMENT_COLUMNS, type Span } from "../time-buckets";
 
 /** Each problem's failures in each span. */
-export async function problemSeries(db: Reader, project: string, ids: string[], spans: Span[]): Promise<Record<string, number[]>> {
+export async function problemSeries(
+  db: Reader,
+  project: string,
+  ids: string[],
+  spans: Span[],
+): Promise<Record<string, number[]>> {
   const { rolled, ragged } = cover(spans, PROBLEM_ROLLUP_WIDTHS);
   const cells = await db.query<{ problem: string; span: number; failures: number }>(sql`
     SELECT x.problem, x.span, ${total("x.failures")} AS failures FROM (

@@ -13,10 +13,16 @@ import { problemSeries } from "./problem-series";
 import { slices } from "./slices";
 import { timelineOf } from "./timeline";
 
-const [events] = fc.sample(traffic({ conversations: 12, minTurns: 250, maxTurns: 250 }), { seed: 8, numRuns: 1 });
+const [events] = fc.sample(traffic({ conversations: 12, minTurns: 250, maxTurns: 250 }), {
+  seed: 8,
+  numRuns: 1,
+});
 const iso = (time) => new Date(time).toISOString();
 const ranges = fc
-  .tuple(fc.integer({ min: T0 - 1e6, max: Date.parse(events.at(-1).at) }), fc.constantFrom(1e5, 4e6, 9e7, 5e8, 9e9))
+  .tuple(
+    fc.integer({ min: T0 - 1e6, max: Date.parse(events.at(-1).at) }),
+    fc.constantFrom(1e5, 4e6, 9e7, 5e8, 9e9),
+  )
   .map(([from, length]) => ({ from: iso(from), to: iso(from + length) }));
 const inRange = ({ from, to }) => events.filter(({ at }) => at >= from && at < to);
 
@@ -30,7 +36,7 @@ onEachEngine("queries", (store) => {
 
   async function everyCall(wanted, reach) {
     const calls = [];
-    for (let cursor; cursor !== null; ) {
+    for (let cursor; cursor !== null;) {
       const page = await listCalls(store.db, { ...wanted, cursor }, reach);
       calls.push(...page.calls.map(({ call }) => call));
       cursor = page.next;
@@ -57,18 +63,34 @@ onEachEngine("queries", (store) => {
 
   it("gives the same figures from raw calls as from rollups", async () => {
     const alone = projectIn(store.db);
-    await alone.send(events.filter(({ conversation }) => conversation === "c0"), { tools: [LIMITED_TOOL] });
-    expect(await listTools(store.db, filter({ conversation: "c0" }))).toEqual(await listTools(store.db, alone.filter()));
+    await alone.send(
+      events.filter(({ conversation }) => conversation === "c0"),
+      { tools: [LIMITED_TOOL] },
+    );
+    expect(await listTools(store.db, filter({ conversation: "c0" }))).toEqual(
+      await listTools(store.db, alone.filter()),
+    );
   });
 
   it("counts a group's failures and distinct conversations exactly in any range", async () => {
     const property = fc.asyncProperty(ranges, fc.constantFrom(undefined, "model-0"), async (range, model) => {
-      const { groups } = await listGroups(store.db, filter({ ...range, model, tool: "a", class: "timeout", q: "wrong" }));
+      const { groups } = await listGroups(
+        store.db,
+        filter({ ...range, model, tool: "a", class: "timeout", q: "wrong" }),
+      );
       const calls = inRange(range).filter(
-        (call) => call.tool === "a" && call.class === "timeout" && call.message.includes("wrong") && (!model || call.model === model),
+        (call) =>
+          call.tool === "a" &&
+          call.class === "timeout" &&
+          call.message.includes("wrong") &&
+          (!model || call.model === model),
       );
       const distinct = (key) => new Set(calls.map((call) => call[key])).size;
-      expect(groups).toMatchObject(calls.length ? [{ failures: calls.length, conversations: distinct("conversation"), turns: distinct("turn") }] : []);
+      expect(groups).toMatchObject(
+        calls.length
+          ? [{ failures: calls.length, conversations: distinct("conversation"), turns: distinct("turn") }]
+          : [],
+      );
     });
     await fc.assert(property, { seed: 4, numRuns: 60 });
   });
@@ -80,7 +102,8 @@ onEachEngine("queries", (store) => {
     expect(iso(series[1].from)).toMatch(/T18:15:00.000Z$/);
     expect(previous).toBeUndefined();
     expect(totals.calls).toBe(events.length);
-    for (const metric of Object.keys(totals)) expect(series.reduce((sum, point) => sum + point[metric], 0)).toBe(totals[metric]);
+    for (const metric of Object.keys(totals))
+      expect(series.reduce((sum, point) => sum + point[metric], 0)).toBe(totals[metric]);
 
     const [group] = (await listGroups(store.db, scope)).groups;
     const counts = (await problemSeries(store.db, project, [group.id], timeline.buckets))[group.id];
@@ -90,7 +113,10 @@ onEachEngine("queries", (store) => {
   it("compares models", async () => {
     const byModel = await slices(store.db, filter({ tool: "b" }), "model");
     const callsBy = (model) => events.filter((call) => call.tool === "b" && call.model === model).length;
-    expect(Object.fromEntries(byModel.map(({ value, calls }) => [value, calls]))).toEqual({ "model-0": callsBy("model-0"), "model-1": callsBy("model-1") });
+    expect(Object.fromEntries(byModel.map(({ value, calls }) => [value, calls]))).toEqual({
+      "model-0": callsBy("model-0"),
+      "model-1": callsBy("model-1"),
+    });
   });
 
   it.each([
@@ -98,11 +124,20 @@ onEachEngine("queries", (store) => {
     [{ failed: "true", tool: "b" }, (call) => call.class && call.tool === "b"],
     [{ failed: "true", flagged: "false" }, (call) => call.class && !call.isError],
     [{ blame: "none" }, (call) => ["declined", "blocked"].includes(call.class)],
-    [{ class: "timeout", conversation: "c0" }, (call) => call.class === "timeout" && call.conversation === "c0"],
+    [
+      { class: "timeout", conversation: "c0" },
+      (call) => call.class === "timeout" && call.conversation === "c0",
+    ],
     [{ field: "n" }, (call) => call.tool === "a" && call.class === "invalid_input" && call.input.n > 1],
-    [{ q: "WILL NOT", model: "model-0" }, (call) => call.message?.includes("will not") && call.model === "model-0"],
+    [
+      { q: "WILL NOT", model: "model-0" },
+      (call) => call.message?.includes("will not") && call.model === "model-0",
+    ],
   ])("pages through the calls that match %j, with no gap or repeat", async (params, matches) => {
-    const expected = events.filter(matches).map(({ id }) => id).reverse();
+    const expected = events
+      .filter(matches)
+      .map(({ id }) => id)
+      .reverse();
     expect(expected).not.toEqual([]);
     expect((await everyCall(filter({ ...params, limit: 23 }), 40)).map(({ id }) => id)).toEqual(expected);
   });
@@ -114,14 +149,21 @@ onEachEngine("queries", (store) => {
 
   it("searches for text literally", async () => {
     const { send, filter } = projectIn(store.db);
-    await send([failure({ id: "percent", message: "100% _full_" }), failure({ message: "1000 xfullx" }), success({ id: "quoted", input: { path: 'C:\\a "b"' } })]);
+    await send([
+      failure({ id: "percent", message: "100% _full_" }),
+      failure({ message: "1000 xfullx" }),
+      success({ id: "quoted", input: { path: 'C:\\a "b"' } }),
+    ]);
     expect(await everyCall(filter({ q: "0% _f" }))).toMatchObject([{ id: "percent" }]);
     expect(await everyCall(filter({ q: ':\\a "b' }))).toMatchObject([{ id: "quoted" }]);
     expect(await everyCall(filter({ q: "' OR 1=1 --" }))).toEqual([]);
   });
 
   it("pages through loops and groups", async () => {
-    for (const [list, key] of [[(f) => listLoops(store.db, f, NOW), "loops"], [(f) => listGroups(store.db, f), "groups"]]) {
+    for (const [list, key] of [
+      [(f) => listLoops(store.db, f, NOW), "loops"],
+      [(f) => listGroups(store.db, f), "groups"],
+    ]) {
       const whole = (await list(filter({ limit: 1000 })))[key];
       const first = await list(filter({ limit: 2 }));
       const rest = await list(filter({ limit: 1000, cursor: first.next }));

@@ -24,7 +24,12 @@ export async function valuesOf(db: Reader, project: string, dimension: SliceDime
   return [...firsts.keys()].filter((value) => value !== null);
 }
 
-async function firstSeen(db: Reader, scope: Scope, dimension: SliceDimension, width: number): Promise<Map<string | null, number>> {
+async function firstSeen(
+  db: Reader,
+  scope: Scope,
+  dimension: SliceDimension,
+  width: number,
+): Promise<Map<string | null, number>> {
   const rows = await db.query<{ value: string | null; firstAt: number }>(sql`
     SELECT ${raw(dimension)} AS value, min(bucket) AS first_at FROM rollups
     WHERE project = ${scope.project} AND tool = ${scope.tool ?? ALL_TOOLS} AND width = ${width}

@@ -9,7 +9,16 @@ import { ALL_TOOLS } from "../derive/rollups";
 import { LATENCY_BINS, type LatencyColumn } from "../latency";
 import { cover, ROLLUP_WIDTHS, SEGMENT_COLUMNS, spanOf, type Span } from "../time-buckets";
 
-export const COUNT_METRICS = ["calls", "failures", "faults", "flagged", "schemaErrors", "retries", "silentRetries", "loops"] as const;
+export const COUNT_METRICS = [
+  "calls",
+  "failures",
+  "faults",
+  "flagged",
+  "schemaErrors",
+  "retries",
+  "silentRetries",
+  "loops",
+] as const;
 export const BLAME_METRICS = BLAMES.map((blame) => `${blame}Blamed` as const);
 export const LATENCY_METRICS = LATENCY_BINS.map(({ column }) => column);
 export type Metric = (typeof COUNT_METRICS)[number] | `${Blame}Blamed` | LatencyColumn;
@@ -54,9 +63,15 @@ export async function tally<By extends keyof Dimensions, Of extends Metric>(
   );
 
   const select = (source: Source, from: Sql): Promise<Record<string, unknown>[]> => {
-    const keys = by.map((key) => raw(key === "span" ? "s.span" : key === "class" ? source.class : `c.${key}`));
-    const sums = metrics.map((metric) => sql`${total(expressionOf(metric, source, scope))} AS ${raw(snakeCase(metric))}`);
-    return db.query(sql`SELECT ${join([...keys, ...sums])} FROM ${from} ${keys.length ? sql`GROUP BY ${join(keys)}` : empty}`);
+    const keys = by.map((key) =>
+      raw(key === "span" ? "s.span" : key === "class" ? source.class : `c.${key}`),
+    );
+    const sums = metrics.map(
+      (metric) => sql`${total(expressionOf(metric, source, scope))} AS ${raw(snakeCase(metric))}`,
+    );
+    return db.query(
+      sql`SELECT ${join([...keys, ...sums])} FROM ${from} ${keys.length ? sql`GROUP BY ${join(keys)}` : empty}`,
+    );
   };
   const parts = await Promise.all([
     rolled.length === 0
@@ -104,7 +119,10 @@ const RAW_COUNTERS: Record<string, string> = {
   silentRetries: "CASE WHEN c.attempts > 1 THEN c.attempts - 1 ELSE 0 END",
   loops: one("v.starts_loop"),
   ...Object.fromEntries(
-    LATENCY_BINS.map(({ column, from, to }) => [column, one(`c.duration_ms >= ${from}${to ? ` AND c.duration_ms < ${to}` : ""}`)]),
+    LATENCY_BINS.map(({ column, from, to }) => [
+      column,
+      one(`c.duration_ms >= ${from}${to ? ` AND c.duration_ms < ${to}` : ""}`),
+    ]),
   ),
 };
 
@@ -114,7 +132,9 @@ const ROLLED: Source = { class: "c.class", counter: (name) => `c.${snakeCase(nam
 /** The classes that a scope lets through, or undefined if it names no class or blame. */
 export function classesIn(scope: Pick<Scope, "class" | "blame">): FailureClass[] | undefined {
   if (!scope.class && !scope.blame) return undefined;
-  return FAILURE_CLASSES.filter((name) => (scope.class ?? name) === name && (scope.blame ?? blameOf(name)) === blameOf(name));
+  return FAILURE_CLASSES.filter(
+    (name) => (scope.class ?? name) === name && (scope.blame ?? blameOf(name)) === blameOf(name),
+  );
 }
 
 function expressionOf(metric: Metric, source: Source, scope: Scope): Sql {
@@ -126,6 +146,7 @@ function expressionOf(metric: Metric, source: Source, scope: Scope): Sql {
   if (metric === "failures") return among("calls");
   if (metric === "faults") return among("calls", isFault);
   if (metric.endsWith("Blamed")) return among("calls", (name) => metric === `${blameOf(name)}Blamed`);
-  if (chosen && (metric === "flagged" || metric === "schemaErrors" || metric === "loops")) return among(metric);
+  if (chosen && (metric === "flagged" || metric === "schemaErrors" || metric === "loops"))
+    return among(metric);
   return raw(source.counter(metric));
 }

@@ -36,7 +36,9 @@ export async function timelineOf(db: Reader, scope: Scope, { now, timeZone }: Vi
     to: Math.min(span.to, scope.to ?? Infinity),
   });
   return {
-    buckets: chartBuckets({ from, to }, timeZone, 56).map(clip).map((span) => ({ ...span, isPartial: span.to > now && span.from <= now })),
+    buckets: chartBuckets({ from, to }, timeZone, 56)
+      .map(clip)
+      .map((span) => ({ ...span, isPartial: span.to > now && span.from <= now })),
     coarse: chartBuckets({ from, to }, "UTC", 16).map(clip),
     previous: scope.from === undefined ? undefined : { from: Math.max(2 * from - to, 0), to: from },
   };

@@ -8,7 +8,12 @@ import { tally } from "./tally";
 import type { Timeline } from "./timeline";
 
 /** The table of tools: each one's summary, its rate over time, and whether that has risen. */
-export async function toolRows(db: Reader, scope: Scope, { coarse, previous }: Timeline, basis: RateBasis): Promise<ToolRow[]> {
+export async function toolRows(
+  db: Reader,
+  scope: Scope,
+  { coarse, previous }: Timeline,
+  basis: RateBasis,
+): Promise<ToolRow[]> {
   const spans = [previous ?? { from: 0, to: 0 }, ...coarse];
   const [tools, cells] = await Promise.all([
     listTools(db, scope),
@@ -17,14 +22,21 @@ export async function toolRows(db: Reader, scope: Scope, { coarse, previous }: T
   const byTool = groupBy(cells, ({ tool }) => tool);
   return tools.map((tool): ToolRow => {
     const bySpan = new Map(byTool.get(tool.name)?.map((cell) => [cell.span, cell]));
-    const series = spans.map((_span, index) => ({ hits: bySpan.get(index)?.[basis] ?? 0, trials: bySpan.get(index)?.calls ?? 0 }));
+    const series = spans.map((_span, index) => ({
+      hits: bySpan.get(index)?.[basis] ?? 0,
+      trials: bySpan.get(index)?.calls ?? 0,
+    }));
     const before = bySpan.get(0);
     const rise = findRise(series);
     return {
       ...tool,
       sparkline: series.slice(1).map((point) => (point.trials > 0 ? rateOf(point) : null)),
       previous: before && { calls: before.calls, faults: before.faults, flagged: before.flagged },
-      rise: rise && { since: spans[rise.index]?.from ?? 0, before: rateOf(rise.before), after: rateOf(rise.after) },
+      rise: rise && {
+        since: spans[rise.index]?.from ?? 0,
+        before: rateOf(rise.before),
+        after: rateOf(rise.after),
+      },
     };
   });
 }

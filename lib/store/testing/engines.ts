@@ -19,7 +19,10 @@ export interface Scratch {
 
 export async function scratchSqlite(): Promise<Scratch> {
   const folder = mkdtempSync(join(tmpdir(), "toolfault-store-"));
-  return { location: { file: join(folder, "toolfault.db") }, remove: async () => rmSync(folder, { recursive: true }) };
+  return {
+    location: { file: join(folder, "toolfault.db") },
+    remove: async () => rmSync(folder, { recursive: true }),
+  };
 }
 
 export async function scratchPostgres(serverUrl = POSTGRES_URL!): Promise<Scratch> {
@@ -39,7 +42,11 @@ export async function scratchPostgres(serverUrl = POSTGRES_URL!): Promise<Scratc
 export function onEachEngine(title: string, tests: (store: { db: Database; location: Location }) => void) {
   const engines = [
     { name: "SQLite", create: scratchSqlite, skip: false },
-    { name: POSTGRES_URL ? "PostgreSQL" : "PostgreSQL (set TOOLFAULT_TEST_DATABASE_URL to run)", create: scratchPostgres, skip: !POSTGRES_URL },
+    {
+      name: POSTGRES_URL ? "PostgreSQL" : "PostgreSQL (set TOOLFAULT_TEST_DATABASE_URL to run)",
+      create: scratchPostgres,
+      skip: !POSTGRES_URL,
+    },
   ];
   for (const { name, create, skip } of engines) {
     describe.skipIf(skip)(`${title} on ${name}`, () => {

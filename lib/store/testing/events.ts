@@ -13,7 +13,14 @@ let made = 0;
 /** A success, one second after the last event that was made. */
 export function success(fields: Partial<CallEvent> = {}): CallEvent {
   made++;
-  return { id: `e${made}`, tool: "search", conversation: "c1", at: new Date(T0 + made * 1000).toISOString(), isError: false, ...fields };
+  return {
+    id: `e${made}`,
+    tool: "search",
+    conversation: "c1",
+    at: new Date(T0 + made * 1000).toISOString(),
+    isError: false,
+    ...fields,
+  };
 }
 
 export function failure(fields: Partial<CallEvent> = {}): CallEvent {
@@ -25,7 +32,8 @@ export function projectIn(db: Database) {
   const project = randomUUID();
   return {
     project,
-    send: (events: unknown[], rest: object = {}) => ingest(db, batchSchema.parse({ project, events, ...rest }), NOW),
+    send: (events: unknown[], rest: object = {}) =>
+      ingest(db, batchSchema.parse({ project, events, ...rest }), NOW),
     filter: (params: Record<string, unknown> = {}) => parseFilter({ project, ...params }, NOW),
   };
 }

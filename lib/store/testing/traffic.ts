@@ -4,13 +4,29 @@ import type { CallEvent } from "../../core/event";
 import type { Reader } from "../db/database";
 import { T0 } from "./events";
 
-const OUTCOMES = [undefined, undefined, "invalid_input", "invalid_input", "timeout", "command_failed", "declined", "blocked"] as const;
+const OUTCOMES = [
+  undefined,
+  undefined,
+  "invalid_input",
+  "invalid_input",
+  "timeout",
+  "command_failed",
+  "declined",
+  "blocked",
+] as const;
 
-export const LIMITED_TOOL = { name: "a", input_schema: { type: "object", properties: { n: { type: "integer", maximum: 1 } } } };
+export const LIMITED_TOOL = {
+  name: "a",
+  input_schema: { type: "object", properties: { n: { type: "integer", maximum: 1 } } },
+};
 
 /** Conversations of turns of parallel calls, spread over a few days, with ties in time. */
 export function traffic({ conversations = 3, minTurns = 1, maxTurns = 40 } = {}): fc.Arbitrary<CallEvent[]> {
-  const call = fc.record({ tool: fc.constantFrom("a", "a", "b"), outcome: fc.constantFrom(...OUTCOMES), n: fc.nat(3) });
+  const call = fc.record({
+    tool: fc.constantFrom("a", "a", "b"),
+    outcome: fc.constantFrom(...OUTCOMES),
+    n: fc.nat(3),
+  });
   const turn = fc.record({
     conversation: fc.nat(conversations - 1),
     gap: fc.constantFrom(0, 1, 40_000, 1_900_000, 30_000_000),
@@ -53,7 +69,9 @@ const DERIVED = {
 export async function derivedRows(db: Reader, project: string) {
   const tables: Record<string, string[]> = {};
   for (const [table, isUsed] of Object.entries(DERIVED)) {
-    const rows = await db.query<object>(sql`SELECT * FROM ${raw(table)} WHERE project = ${project} AND (${raw(isUsed)})`);
+    const rows = await db.query<object>(
+      sql`SELECT * FROM ${raw(table)} WHERE project = ${project} AND (${raw(isUsed)})`,
+    );
     tables[table] = rows.map((row) => JSON.stringify({ ...row, project: undefined })).sort();
   }
   return tables;
