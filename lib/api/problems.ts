@@ -1,4 +1,7 @@
 import { z } from "zod";
+import type { Cause } from "../core/causes";
+import type { FailureClass } from "../core/classes";
+import type { CallEvent } from "../core/event";
 import { count, failureClass, instant, nextCursor, projectName } from "./fields";
 import { PROBLEM_STATES } from "./filters";
 
@@ -27,3 +30,30 @@ export const groupsAnswer = z.object({ groups: z.array(groupSchema), next: nextC
 
 export const triageSchema = z.object({ project: projectName, state: z.enum(["open", "resolved", "muted"]) });
 export type TriageState = z.output<typeof triageSchema>["state"];
+
+export const correctionSchema = z.object({
+  project: projectName,
+  class: failureClass.nullable().describe("Null takes the correction back."),
+});
+
+/** What the model did between a failure and its next call of the tool that worked. */
+export interface Recovery {
+  kind: "same_input" | "changed_input" | "other_tool_first" | "none";
+  /** A sentence, with code between backticks: "Called `Read` first." */
+  summary: string;
+  count: number;
+}
+
+export interface GroupDetail {
+  group: Group;
+  /** A few failures, newest first, from different conversations where there are several. */
+  samples: CallEvent[];
+  /** How many of the latest failures `recoveries` and `findings` are counted over. */
+  sampled: number;
+  /** Commonest first. */
+  recoveries: Recovery[];
+  toolEverSucceeded: boolean;
+  /** The class that a user gave the group, if one did. */
+  correction?: FailureClass;
+  findings: { id: string; cause: Cause; path: string; failures: number }[];
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { CAUSES } from "../core/causes";
+import type { CallEvent, ToolDefinition } from "../core/event";
+import { nextCursor } from "./fields";
+import { problemSchema } from "./problems";
+import type { ComparedChange } from "./schemas";
+
+export const patchSchema = z
+  .array(
+    z.object({ op: z.enum(["add", "remove", "replace"]), path: z.string(), value: z.unknown().optional() }),
+  )
+  .describe("A JSON Patch (RFC 6902) to the whole tool definition. Empty if there is none to patch.");
+
+export const evidenceSchema = z.object({
+  kind: z
+    .enum(["schema", "message", "retry", "values"])
+    .describe(
+      "The validator; the error's own words; the retry that worked; or failing against working values.",
+    ),
+  strength: z.enum(["certain", "strong", "moderate"]).describe("Only a validator makes it certain."),
+  explanation: z.string(),
+});
+export type Evidence = z.output<typeof evidenceSchema>;
+
+/** In its sentences, code stands between backticks and never holds one. */
+export const findingSchema = problemSchema
+  .extend({
+    path: z.string().describe("A JSON Pointer into the input, with * for array positions."),
+    cause: z.enum(CAUSES),
+    summary: z.string().describe("What went wrong, in a sentence."),
+    suggestion: z.string(),
+    patch: patchSchema,
+    version: z.string().nullable().describe("The version of the definition that the patch applies to."),
+    evidence: evidenceSchema,
+    hasSchema: z.boolean().describe("Whether the tool's definition was recorded."),
+    strictPrevents: z.boolean().describe("Whether `strict: true` would have prevented it."),
+  })
+  .meta({ id: "Finding" });
+export type Finding = z.output<typeof findingSchema>;
+
+export const findingsAnswer = z.object({ findings: z.array(findingSchema), next: nextCursor });
+
+/** What a patch does to recent recorded inputs. It cannot say what the model will send next. */
+export interface PatchReplay {
+  failing: number;
+  /** Failing inputs that the schema refused, and the patched one accepts. */
+  nowAccepted: number;
+  /** Failing inputs that the schema let through to the tool, and the patched one refuses up front. */
+  nowRefused: number;
+  working: number;
+  /** Working inputs that the schema accepted, and the patched one refuses. */
+  broken: number;
+}
+
+export interface InputPair {
+  failed: CallEvent;
+  /** Where the offending value stands in the failed input. */
+  pointer: string;
+  worked?: CallEvent;
+  /** True if `worked` is the retry that followed, false if it is some other call that worked. */
+  isRetry: boolean;
+}
+
+export interface FindingDetail {
+  finding: Finding;
+  /** How many of the latest failures `values` is counted over. */
+  sampled: number;
+  /** Commonest first. `text` is JSON, `name: JSON` under a wrong name, or `(left out)`. */
+  values: { text: string; count: number }[];
+  pairs: InputPair[];
+  /** Absent if no definition was recorded; `patched` and `replay` also if the patch is empty. */
+  definition?: ToolDefinition;
+  patched?: ToolDefinition;
+  replay?: PatchReplay;
+  /** This finding's share of the tool's calls, around each change of the definition. Newest first. */
+  changes: ComparedChange[];
+}
