@@ -24,7 +24,9 @@ export function cleanEvent(event: CallEvent, redactor: Redactor = defaultRedacto
     // Of a result that did not fail, nothing is kept.
     if (!isFailure(event)) return void delete target[field];
     const text = cleanText(event[field]!, limit, redactor);
-    target[field] = target.altered ? cleanText(withoutInputSecrets(text, input, redactor), limit, redactor) : text;
+    target[field] = target.altered
+      ? cleanText(withoutInputSecrets(text, input, redactor), limit, redactor)
+      : text;
   }
 }
 

@@ -49,7 +49,7 @@ function mask(text: string, values: string[], marker: string): string {
   const isWordAt = (index: number) => /\w/.test(text[index] ?? "");
   for (const value of values) {
     const prefix = value.slice(0, PREFIX_LENGTH);
-    for (let start = text.indexOf(prefix); start !== -1; ) {
+    for (let start = text.indexOf(prefix); start !== -1;) {
       let end = start + prefix.length;
       while (end < text.length && text[end] === value[end - start]) end++;
       const isPartOfWord = value.length < MIN_SECRET_LENGTH && (isWordAt(start - 1) || isWordAt(end));
@@ -57,5 +57,7 @@ function mask(text: string, values: string[], marker: string): string {
       start = text.indexOf(prefix, end);
     }
   }
-  return text.replace(/[^]/g, (unit, index: number) => (!hidden[index] ? unit : hidden[index - 1] ? "" : marker));
+  return text.replace(/[^]/g, (unit, index: number) =>
+    !hidden[index] ? unit : hidden[index - 1] ? "" : marker,
+  );
 }

@@ -47,7 +47,9 @@ const REMEMBERED_KEYS = 1_000;
 const normalizeKey = (key: string): string => key.toLowerCase().replace(/[_\-. ]/g, "");
 
 export function createRedactor({ patterns = [], keys = [] }: RedactionOptions = {}): Redactor {
-  const extraPatterns = patterns.map((pattern) => new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`));
+  const extraPatterns = patterns.map(
+    (pattern) => new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`),
+  );
   const keyPatterns = keys.map(assignmentTo);
   const extraKeys = new Set(keys.map(normalizeKey));
   const verdicts = new Map<string, boolean>();
@@ -75,9 +77,14 @@ export function createRedactor({ patterns = [], keys = [] }: RedactionOptions = 
 
 /** Finds `key=value` and `"key": "value"` in text, such as JSON that was sent as a string. */
 function assignmentTo(key: string): RegExp {
-  const name = [...normalizeKey(key)].map((letter) => letter.replace(/[$()*+?[\\\]^{|}]/, "\\$&")).join("[_-]?");
+  const name = [...normalizeKey(key)]
+    .map((letter) => letter.replace(/[$()*+?[\\\]^{|}]/, "\\$&"))
+    .join("[_-]?");
   const quoted = `(?<=["'])[^"'\\\\\\n]+`;
-  return new RegExp(`(\\b${name}\\\\?["']?\\s{0,3}[:=]\\s{0,3}(?:\\\\?["'])?)(?:${quoted}|[^\\s"'&;,}\\\\]+)`, "gi");
+  return new RegExp(
+    `(\\b${name}\\\\?["']?\\s{0,3}[:=]\\s{0,3}(?:\\\\?["'])?)(?:${quoted}|[^\\s"'&;,}\\\\]+)`,
+    "gi",
+  );
 }
 
 function keepContext(_match: string, context: unknown): string {

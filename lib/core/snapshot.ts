@@ -91,7 +91,8 @@ class Copier {
       this.#budget -= cleanKey.length;
       this.#path.push(cleanKey);
       if (cleanKey !== key) this.#changed(undefined);
-      const isSecret = value !== null && value !== "" && typeof value !== "boolean" && this.#redactor.isSecretKey(key);
+      const isSecret =
+        value !== null && value !== "" && typeof value !== "boolean" && this.#redactor.isSecretKey(key);
       setOwn(result, cleanKey, isSecret ? this.#changed(REDACTED) : this.copy(value));
       this.#path.pop();
     }

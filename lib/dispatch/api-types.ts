@@ -16,7 +16,8 @@ export interface HistoryMessage {
 }
 
 type ImageType = "image/jpeg" | "image/png" | "image/gif" | "image/webp";
-type Source<MediaType> = { type: "base64"; media_type: MediaType; data: string } | { type: "url"; url: string };
+type Source<MediaType> =
+  { type: "base64"; media_type: MediaType; data: string } | { type: "url"; url: string };
 
 export type ContentBlock =
   | { type: "text"; text: string }

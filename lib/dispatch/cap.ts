@@ -48,7 +48,9 @@ export class FailingTurns {
         const call = calls.get(block.tool_use_id);
         if (!call) continue;
         const outcome = outcomeOf(call.tool, call.input, block);
-        const flaggedClass = outcome.isError ? (classOfOpening(textOf(block.content)) ?? "unknown") : undefined;
+        const flaggedClass = outcome.isError
+          ? (classOfOpening(textOf(block.content)) ?? "unknown")
+          : undefined;
         turn.push({ tool: call.tool, isError: outcome.isError, class: flaggedClass ?? outcome.class });
       }
       this.addTurn(turn);

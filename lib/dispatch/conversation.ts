@@ -7,7 +7,13 @@ import { serverToolEvents } from "../messages/server-tools";
 import type { AssistantMessage, HistoryMessage, ToolResultMessage } from "./api-types";
 import { FailingTurns } from "./cap";
 import type { Runtime } from "./runtime";
-import { runAgent, type AgentOptions, type AgentResult, type MessagesClient, type ParamsOf } from "./sdk/agent-loop";
+import {
+  runAgent,
+  type AgentOptions,
+  type AgentResult,
+  type MessagesClient,
+  type ParamsOf,
+} from "./sdk/agent-loop";
 import { runnerTools, type RunnerTool } from "./sdk/runner-tools";
 import { factsOf, isPaused, refusalFor } from "./reply";
 import { answerTurn, SOURCE, type TurnCall } from "./turn";
@@ -50,7 +56,10 @@ export class LiveConversation implements Conversation {
   }
 
   async dispatch(message: AssistantMessage, options?: DispatchOptions): Promise<ToolResultMessage | null> {
-    check(isObject(message) && message.content != null, "dispatch takes the model's message; await it first, or a stream's finalMessage()");
+    check(
+      isObject(message) && message.content != null,
+      "dispatch takes the model's message; await it first, or a stream's finalMessage()",
+    );
     if (options?.history) this.restore(options.history, message);
     const blocks = blocksOf(message);
     const firstSeq = this.#nextSeq;
@@ -71,7 +80,11 @@ export class LiveConversation implements Conversation {
     this.#failing.reset();
   }
 
-  run<Client extends MessagesClient>(client: Client, params: ParamsOf<Client>, options?: AgentOptions<Client>) {
+  run<Client extends MessagesClient>(
+    client: Client,
+    params: ParamsOf<Client>,
+    options?: AgentOptions<Client>,
+  ) {
     return runAgent(this, this.#definitions(), client, params, options);
   }
 
@@ -105,11 +118,21 @@ export class LiveConversation implements Conversation {
       if (!isCallBlock(block)) continue;
       const seq = this.#nextSeq++;
       // Other providers' ids repeat, even within one conversation.
-      const id = isGloballyUniqueId(block.id) ? block.id : hashOf(this.id ?? randomUUID(), message.id ?? randomUUID(), block.id, seq);
+      const id = isGloballyUniqueId(block.id)
+        ? block.id
+        : hashOf(this.id ?? randomUUID(), message.id ?? randomUUID(), block.id, seq);
       const conversation = (this.id ??= id);
       if (block.type !== "tool_use" || calls.some((call) => call.toolUseId === block.id)) continue;
       const toolset = asText(block.toolset_name);
-      calls.push({ id, toolUseId: block.id, tool: toolNameOf(block), toolset, input: block.input, conversation, seq });
+      calls.push({
+        id,
+        toolUseId: block.id,
+        tool: toolNameOf(block),
+        toolset,
+        input: block.input,
+        conversation,
+        seq,
+      });
     }
     return calls;
   }
@@ -118,7 +141,12 @@ export class LiveConversation implements Conversation {
     const { clock, recorder, shared } = this.#runtime;
     const earlier = this.#openServerCalls ?? [];
     const content = [...earlier, ...blocks];
-    const context = { time: clock.now(), conversation: this.id, firstSeq: firstSeq - earlier.length, source: SOURCE };
+    const context = {
+      time: clock.now(),
+      conversation: this.id,
+      firstSeq: firstSeq - earlier.length,
+      source: SOURCE,
+    };
     const events = serverToolEvents({ ...message, content }, context);
     for (const event of events) {
       if (shared?.recorded.get(event.toolUseId!) !== undefined) continue;

@@ -13,7 +13,12 @@ export class Deadline {
   #controller?: AbortController;
   #interruption?: { reason: unknown };
 
-  constructor(clock: Clock, timeoutMs: number, outer: AbortSignal | undefined, onInterrupt: (why: Interruption) => void) {
+  constructor(
+    clock: Clock,
+    timeoutMs: number,
+    outer: AbortSignal | undefined,
+    onInterrupt: (why: Interruption) => void,
+  ) {
     this.#clock = clock;
     this.#endsAt = clock.now() + timeoutMs;
     const interrupt = (why: Interruption, reason: unknown) => {

@@ -83,24 +83,32 @@ export function defineTool<Input = Record<string, unknown>>(
 export function defineTool(options: ToolOptions<object, unknown>): Tool {
   const { name, description, inputSchema, inputExamples, strict, run, idempotent = false } = options;
   const { timeoutMs = 8_000, retries = MAX_RETRIES, maxResultLength = 100_000 } = options;
-  const { stopAfter = DEFAULT_CAP.stopAfter, warnAt = Math.min(DEFAULT_CAP.warnAt, stopAfter) } = options.cap ?? {};
+  const { stopAfter = DEFAULT_CAP.stopAfter, warnAt = Math.min(DEFAULT_CAP.warnAt, stopAfter) } =
+    options.cap ?? {};
   const refuse = (reason: string): never => {
-    throw new TypeError(`toolfault: cannot define tool ${JSON.stringify(name)}: ${reason.replace(/\.$/, "")}.`);
+    throw new TypeError(
+      `toolfault: cannot define tool ${JSON.stringify(name)}: ${reason.replace(/\.$/, "")}.`,
+    );
   };
   if (typeof run !== "function") refuse("run must be a function");
   if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMER_MS)) refuse(`timeoutMs must be from 1 to ${MAX_TIMER_MS}`);
-  if (!(Number.isInteger(retries) && retries >= 0 && retries <= MAX_RETRIES)) refuse("retries must be 0, 1 or 2");
+  if (!(Number.isInteger(retries) && retries >= 0 && retries <= MAX_RETRIES))
+    refuse("retries must be 0, 1 or 2");
   if (!(warnAt >= 1 && stopAfter >= 1)) refuse("cap.warnAt and cap.stopAfter must be at least 1");
   if (!(maxResultLength >= 1)) refuse("maxResultLength must be at least 1");
 
-  const standard = inputSchema && "~standard" in Object(inputSchema) ? (inputSchema as StandardSchemaV1) : undefined;
+  const standard =
+    inputSchema && "~standard" in Object(inputSchema) ? (inputSchema as StandardSchemaV1) : undefined;
   const schema = (options.jsonSchema ?? (standard ? jsonSchemaOf(standard, refuse) : inputSchema)) as Schema;
   apiRefusals(name, schema).forEach(refuse);
   const checker = createChecker(schema, { trusted: true });
   if (!checker.usable && !standard) refuse(checker.note!);
   inputExamples?.forEach((example, index) => {
     const [violation] = checker.check(example);
-    if (violation) refuse(`inputExamples[${index}] breaks the schema at ${fieldName(violation.pointer)} (${violation.cause})`);
+    if (violation)
+      refuse(
+        `inputExamples[${index}] breaks the schema at ${fieldName(violation.pointer)} (${violation.cause})`,
+      );
   });
 
   const fullDefinition: ToolDefinition = { name, description, input_schema: schema };
@@ -116,7 +124,8 @@ export function defineTool(options: ToolOptions<object, unknown>): Tool {
     retries,
     cap: { warnAt, stopAfter },
     idempotencyKeyField:
-      options.idempotencyKeyField ?? Object.keys(propertiesOf(schema)).find((key) => /^idempotency[_-]?key$/i.test(key)),
+      options.idempotencyKeyField ??
+      Object.keys(propertiesOf(schema)).find((key) => /^idempotency[_-]?key$/i.test(key)),
     maxResultLength,
     note: standard ? undefined : checker.note,
     parse: standard ? standardSchemaParser(standard, checker) : jsonSchemaParser(checker),
@@ -137,6 +146,7 @@ function jsonSchemaOf(standard: StandardSchemaV1, refuse: (reason: string) => ne
 
 function strictSchemaOf(schema: Schema, refuse: (reason: string) => never): Schema {
   const { schema: strict, blockers } = toStrictSchema(schema);
-  for (const { at, reason } of blockers) refuse(`strict mode cannot express ${at || "the schema"}, because ${reason}`);
+  for (const { at, reason } of blockers)
+    refuse(`strict mode cannot express ${at || "the schema"}, because ${reason}`);
   return strict;
 }

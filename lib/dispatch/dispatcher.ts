@@ -38,7 +38,10 @@ const REMEMBERED_CALLS = 20_000;
 export function createDispatcher(options: DispatcherOptions): Dispatcher {
   check(Array.isArray(options?.tools), "createDispatcher needs tools, an array of what defineTool returns");
   const { tools, concurrency = 16, clock = systemClock, ...recording } = options;
-  check(concurrency === Infinity || (Number.isInteger(concurrency) && concurrency >= 1), "concurrency must be a whole number from 1");
+  check(
+    concurrency === Infinity || (Number.isInteger(concurrency) && concurrency >= 1),
+    "concurrency must be a whole number from 1",
+  );
   tools.forEach((tool, index) => {
     check(typeof tool?.parse === "function" && tool.definition, `tools[${index}] was not made by defineTool`);
     check(tools.findIndex(({ name }) => name === tool.name) === index, `two tools are named ${tool.name}`);
@@ -48,14 +51,21 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
   const { redactor, warn } = recorder.settings;
   const definitions = tools.map((tool) => tool.definition);
   for (const { name, note } of tools) if (note) warn(`${name}: ${note}`);
-  strictLimitWarnings(definitions.filter(({ strict }) => strict).map(({ input_schema }) => input_schema)).forEach(warn);
+  strictLimitWarnings(
+    definitions.filter(({ strict }) => strict).map(({ input_schema }) => input_schema),
+  ).forEach(warn);
 
-  const versioned = tools.map((tool) => [tool.name, { tool, version: recorder.define(tool.fullDefinition) }] as const);
+  const versioned = tools.map(
+    (tool) => [tool.name, { tool, version: recorder.define(tool.fullDefinition) }] as const,
+  );
   const runtime: Runtime = { tools: new Map(versioned), recorder, redactor, clock, concurrency };
   const conversations = new RecentMap<LiveConversation>(REMEMBERED_CONVERSATIONS);
 
   function conversationNamed(id: string): LiveConversation {
-    check(id !== "" && id.length <= LIMITS.nameLength, `a conversation's id must be 1 to ${LIMITS.nameLength} characters long`);
+    check(
+      id !== "" && id.length <= LIMITS.nameLength,
+      `a conversation's id must be 1 to ${LIMITS.nameLength} characters long`,
+    );
     return conversations.set(id, conversations.get(id) ?? new LiveConversation(runtime, id));
   }
 
@@ -68,7 +78,10 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
       return conversation;
     },
     middleware() {
-      runtime.shared ??= { recorded: new RecentMap(REMEMBERED_CALLS), turns: new RecentMap(REMEMBERED_CALLS) };
+      runtime.shared ??= {
+        recorded: new RecentMap(REMEMBERED_CALLS),
+        turns: new RecentMap(REMEMBERED_CALLS),
+      };
       return middlewareFor(runtime);
     },
   };

@@ -24,7 +24,12 @@ export interface Surroundings {
 }
 
 /** Validates, runs and retries one call. Settles by its deadline and never rejects, whatever the tool does. */
-export function execute(tool: Tool, call: Call, { clock, redactor }: Surroundings, signal?: AbortSignal): Promise<Outcome> {
+export function execute(
+  tool: Tool,
+  call: Call,
+  { clock, redactor }: Surroundings,
+  signal?: AbortSignal,
+): Promise<Outcome> {
   if (signal?.aborted) return Promise.resolve({ failure: cancelled(tool.name, false) });
   return new Promise((resolve) => {
     let attempts: number | undefined;
@@ -32,7 +37,10 @@ export function execute(tool: Tool, call: Call, { clock, redactor }: Surrounding
     const explain = (thrown: unknown) => failureOfThrown(thrown, tool.name, redactor, clock.now());
     const deadline = new Deadline(clock, tool.timeoutMs, signal, (why) => {
       const hadStarted = attempts !== undefined;
-      const failure = why === "timeout" ? timedOut(tool.name, tool.timeoutMs, hadStarted) : cancelled(tool.name, hadStarted);
+      const failure =
+        why === "timeout"
+          ? timedOut(tool.name, tool.timeoutMs, hadStarted)
+          : cancelled(tool.name, hadStarted);
       resolve({ failure: { ...failure, detail: earlier?.detail }, attempts });
     });
 
@@ -64,7 +72,10 @@ export function execute(tool: Tool, call: Call, { clock, redactor }: Surrounding
         return { content: toContent(returned, tool.maxResultLength), attempts };
       } catch (thrown) {
         const cause = `${tool.name} ran, but its result could not be read.`;
-        return { failure: { class: "internal", cause, detail: explain(thrown).detail, mayHaveActed: true }, attempts };
+        return {
+          failure: { class: "internal", cause, detail: explain(thrown).detail, mayHaveActed: true },
+          attempts,
+        };
       }
     }
 
@@ -78,7 +89,9 @@ export function execute(tool: Tool, call: Call, { clock, redactor }: Surrounding
 }
 
 export function modelKeyOf({ idempotencyKeyField }: Tool, input: unknown): string | undefined {
-  return idempotencyKeyField !== undefined && isObject(input) ? asText(input[idempotencyKeyField]) : undefined;
+  return idempotencyKeyField !== undefined && isObject(input)
+    ? asText(input[idempotencyKeyField])
+    : undefined;
 }
 
 class Context implements ToolContext {

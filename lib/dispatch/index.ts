@@ -4,12 +4,29 @@ export type { RedactionOptions } from "../core/redact";
 export type { InputPolicy, RecordingOptions } from "../recorder/options";
 export type { DropReason, RecordingStats } from "../recorder/outbox";
 export type { FlushOptions, Recording } from "../recorder/recorder";
-export type { ApiTool, AssistantMessage, ContentBlock, HistoryMessage, ToolResultBlock, ToolResultMessage } from "./api-types";
+export type {
+  ApiTool,
+  AssistantMessage,
+  ContentBlock,
+  HistoryMessage,
+  ToolResultBlock,
+  ToolResultMessage,
+} from "./api-types";
 export type { Clock } from "./clock";
 export type { Conversation, DispatchOptions } from "./conversation";
 export { defineTool, type CapOptions, type Tool, type ToolContext, type ToolOptions } from "./define-tool";
-export { createDispatcher, type ConversationOptions, type Dispatcher, type DispatcherOptions } from "./dispatcher";
-export { failureFromResponse, type ErrorCodeRule, type ErrorCodes, type ResponseFailureOptions } from "./http/failure-from-response";
+export {
+  createDispatcher,
+  type ConversationOptions,
+  type Dispatcher,
+  type DispatcherOptions,
+} from "./dispatcher";
+export {
+  failureFromResponse,
+  type ErrorCodeRule,
+  type ErrorCodes,
+  type ResponseFailureOptions,
+} from "./http/failure-from-response";
 export { SUME_CODES } from "./http/sume";
 export type { AgentOptions, AgentResult, MessagesClient } from "./sdk/agent-loop";
 export { CONVERSATION_HEADER, createMiddleware, type Middleware } from "./sdk/middleware";

@@ -28,5 +28,6 @@ const TRANSIENT = new Set<FailureClass>(["timeout", "rate_limited", "unavailable
 export function isTransient(failure: Failure): boolean {
   return failure.retryable === undefined
     ? TRANSIENT.has(failure.class)
-    : failure.retryable && (TRANSIENT.has(failure.class) || failure.class === "internal" || failure.class === "unknown");
+    : failure.retryable &&
+        (TRANSIENT.has(failure.class) || failure.class === "internal" || failure.class === "unknown");
 }

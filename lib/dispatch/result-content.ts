@@ -10,7 +10,10 @@ const BLOCKS = new Map<unknown, { needs: (block: JsonObject) => boolean; fields:
   ["text", { needs: ({ text }) => typeof text === "string", fields: ["text", "citations"] }],
   ["image", { needs: hasSource, fields: ["source", "transformations"] }],
   ["document", { needs: hasSource, fields: ["source", "title", "context", "citations"] }],
-  ["search_result", { needs: ({ content }) => Array.isArray(content), fields: ["source", "title", "content", "citations"] }],
+  [
+    "search_result",
+    { needs: ({ content }) => Array.isArray(content), fields: ["source", "title", "content", "citations"] },
+  ],
   ["tool_reference", { needs: ({ tool_name }) => typeof tool_name === "string", fields: ["tool_name"] }],
 ]);
 
@@ -39,7 +42,9 @@ function toText(text: string, maxLength: number): string {
 function isBlock(value: unknown): value is JsonObject {
   const kind = isObject(value) ? BLOCKS.get(value.type) : undefined;
   if (!kind?.needs(value as JsonObject)) return false;
-  return Object.keys(value as JsonObject).every((key) => key === "type" || key === "cache_control" || kind.fields.includes(key));
+  return Object.keys(value as JsonObject).every(
+    (key) => key === "type" || key === "cache_control" || kind.fields.includes(key),
+  );
 }
 
 function hasSource({ source }: JsonObject): boolean {

@@ -11,7 +11,8 @@ import { scrubForeignText, scrubText } from "./wording/scrub";
 
 const MAX_CAUSES = 8;
 const BUG = /^(TypeError|ReferenceError|RangeError|SyntaxError|EvalError|URIError|AssertionError|ZodError)$/;
-const NETWORK_CODE = /^(E(CONN\w+|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE|TIMEDOUT)|UND_ERR_\w*(SOCKET|TIMEOUT))$/;
+const NETWORK_CODE =
+  /^(E(CONN\w+|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE|TIMEDOUT)|UND_ERR_\w*(SOCKET|TIMEOUT))$/;
 /** The request never left, so it had no effect. */
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 
@@ -19,7 +20,9 @@ const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_
 export function failureOfThrown(thrown: unknown, tool: string, redactor: Redactor, now: number): Failure {
   const chain = causeChain(thrown);
   const detail = chain.map((link) => describeLink(link, redactor)).join("\nCaused by: ");
-  const failure = isToolFailure(thrown) ? fromToolFailure(thrown, redactor) : fromError(chain, tool, redactor, now);
+  const failure = isToolFailure(thrown)
+    ? fromToolFailure(thrown, redactor)
+    : fromError(chain, tool, redactor, now);
   return { ...failure, detail };
 }
 
@@ -57,10 +60,18 @@ function fromError(chain: unknown[], tool: string, redactor: Redactor, now: numb
 
   const response = read(thrown, "response");
   const code = codes[0];
-  const httpStatus = statusAt(thrown, "status") ?? statusAt(thrown, "statusCode") ?? statusAt(response, "status");
+  const httpStatus =
+    statusAt(thrown, "status") ?? statusAt(thrown, "statusCode") ?? statusAt(response, "status");
   const message = typeof thrown === "string" ? thrown : (textAt(thrown, "message") ?? "");
-  const byRules = classify({ tool, isError: true, message: cut(message, LIMITS.messageLength), errorCode: code, httpStatus });
-  const failureClass = classOfType(chain, message) ?? (byRules === "unknown" ? undefined : byRules) ?? "internal";
+  const byRules = classify({
+    tool,
+    isError: true,
+    message: cut(message, LIMITS.messageLength),
+    errorCode: code,
+    httpStatus,
+  });
+  const failureClass =
+    classOfType(chain, message) ?? (byRules === "unknown" ? undefined : byRules) ?? "internal";
   const said = scrubForeignText(message, redactor);
   return {
     class: failureClass,
@@ -95,7 +106,10 @@ function causeChain(thrown: unknown): unknown[] {
 
 function describeLink(link: unknown, redactor: Redactor): string {
   if (link === undefined) return "undefined was thrown";
-  const text = typeof link === "string" ? link : (textAt(link, "stack") ?? JSON.stringify(snapshot(link, redactor).value));
+  const text =
+    typeof link === "string"
+      ? link
+      : (textAt(link, "stack") ?? JSON.stringify(snapshot(link, redactor).value));
   // Redacted before the cut, and cut so that a long first stack leaves room for its causes.
   return cut(redactor.text(cut(text, LIMITS.detailLength)), LIMITS.detailLength / 3);
 }

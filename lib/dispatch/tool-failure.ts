@@ -32,7 +32,9 @@ export class ToolFailure extends Error {
   constructor(failureClass: FailureClass, message: string, options: ToolFailureOptions = {}) {
     super(message, "cause" in options ? { cause: options.cause } : undefined);
     if (!isFailureClass(failureClass)) {
-      throw new TypeError(`"${String(failureClass)}" is not a failure class. Use one of: ${FAILURE_CLASSES.join(", ")}.`);
+      throw new TypeError(
+        `"${String(failureClass)}" is not a failure class. Use one of: ${FAILURE_CLASSES.join(", ")}.`,
+      );
     }
     this.class = failureClass;
     this.next = options.next;

@@ -38,7 +38,11 @@ interface Finished {
 }
 
 /** Runs and records the calls of one turn, and gives one result for each, in order. */
-export async function answerTurn(runtime: Runtime, failing: FailingTurns, turn: Turn): Promise<ToolResultBlock[]> {
+export async function answerTurn(
+  runtime: Runtime,
+  failing: FailingTurns,
+  turn: Turn,
+): Promise<ToolResultBlock[]> {
   const finished = await mapLimited(turn.calls, runtime.concurrency, async (call): Promise<Finished> => {
     const startedAt = runtime.clock.now();
     const outcome = await outcomeOf(runtime, failing, turn, call);
@@ -51,16 +55,28 @@ export async function answerTurn(runtime: Runtime, failing: FailingTurns, turn: 
   return finished.map(({ call, outcome }) => resultOf(runtime, failing, call, outcome));
 }
 
-function outcomeOf(runtime: Runtime, failing: FailingTurns, turn: Turn, call: TurnCall): Outcome | Promise<Outcome> {
+function outcomeOf(
+  runtime: Runtime,
+  failing: FailingTurns,
+  turn: Turn,
+  call: TurnCall,
+): Outcome | Promise<Outcome> {
   const tool = runtime.tools.get(call.tool)?.tool;
   const failingTurns = failing.of(call.tool);
-  if (failingTurns >= (tool?.cap ?? DEFAULT_CAP).stopAfter) return { failure: blocked(call.tool, failingTurns) };
+  if (failingTurns >= (tool?.cap ?? DEFAULT_CAP).stopAfter)
+    return { failure: blocked(call.tool, failingTurns) };
   if (turn.refusal) return { failure: turn.refusal };
   if (!tool) return { failure: unknownTool(call.tool, [...runtime.tools.keys()]) };
   return execute(tool, call, runtime, turn.signal);
 }
 
-function eventOf(runtime: Runtime, facts: TurnFacts, call: TurnCall, outcome: Outcome, startedAt: number): CallEvent {
+function eventOf(
+  runtime: Runtime,
+  facts: TurnFacts,
+  call: TurnCall,
+  outcome: Outcome,
+  startedAt: number,
+): CallEvent {
   const { failure } = outcome;
   const known = runtime.tools.get(call.tool);
   const event: CallEvent = {
@@ -82,7 +98,10 @@ function eventOf(runtime: Runtime, facts: TurnFacts, call: TurnCall, outcome: Ou
     source: SOURCE,
   };
   if (!failure) {
-    return Object.assign(event, findUnflaggedFailure({ tool: call.tool, input: call.input, text: textOf(outcome.content) }));
+    return Object.assign(
+      event,
+      findUnflaggedFailure({ tool: call.tool, input: call.input, text: textOf(outcome.content) }),
+    );
   }
   const hidesValues = runtime.recorder.settings.recordInputs === "never";
   const cause = (hidesValues && failure.causeWithoutValues) || failure.cause;
@@ -96,7 +115,12 @@ function eventOf(runtime: Runtime, facts: TurnFacts, call: TurnCall, outcome: Ou
   return event;
 }
 
-function resultOf(runtime: Runtime, failing: FailingTurns, call: TurnCall, { content, failure }: Outcome): ToolResultBlock {
+function resultOf(
+  runtime: Runtime,
+  failing: FailingTurns,
+  call: TurnCall,
+  { content, failure }: Outcome,
+): ToolResultBlock {
   const result: ToolResultBlock = { type: "tool_result", tool_use_id: call.toolUseId, content: content! };
   if (call.toolset) result.toolset_name = call.toolset;
   if (!failure) return result;
@@ -110,7 +134,10 @@ function resultOf(runtime: Runtime, failing: FailingTurns, call: TurnCall, { con
 function textFor(runtime: Runtime, call: TurnCall, failure: Failure, warning?: string): string {
   const tool = runtime.tools.get(call.tool)?.tool;
   const cause = withoutInputSecrets(failure.cause, call.input, runtime.redactor);
-  return errorText({ ...failure, cause }, { idempotent: tool?.idempotent, modelKey: tool && modelKeyOf(tool, call.input), warning });
+  return errorText(
+    { ...failure, cause },
+    { idempotent: tool?.idempotent, modelKey: tool && modelKeyOf(tool, call.input), warning },
+  );
 }
 
 let lastTimestamp = { time: NaN, text: "" };

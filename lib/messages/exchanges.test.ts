@@ -6,7 +6,8 @@ import { Pairer } from "./pairer";
 import { serverToolEvents } from "./server-tools";
 import { assistant, call, result, user } from "./testing/messages";
 
-const eventsOf = (messages: object[], pairer = new ExchangePairer()) => pairer.request({ messages }, { time: 0 }).events;
+const eventsOf = (messages: object[], pairer = new ExchangePairer()) =>
+  pairer.request({ messages }, { time: 0 }).events;
 
 test("parallel calls share a turn, and the first call names the conversation", () => {
   const events = eventsOf([
@@ -51,7 +52,10 @@ test("a server-side thread keeps its conversation, order, definitions and usage"
 });
 
 test("a toolset's member is not the custom tool of the same name", () => {
-  const events = eventsOf([assistant({ ...call("toolu_a", "click"), toolset_name: "browser" }), user(result("toolu_a"))]);
+  const events = eventsOf([
+    assistant({ ...call("toolu_a", "click"), toolset_name: "browser" }),
+    user(result("toolu_a")),
+  ]);
   expect(events[0]?.tool).toBe("browser.click");
 });
 
@@ -63,7 +67,9 @@ test("a moving cache mark does not change an id", () => {
 });
 
 test("with ids reused at will, growing requests give each call once, as the last alone does", () => {
-  const turns = fc.array(fc.array(fc.constantFrom("c1", "c2"), { minLength: 1, maxLength: 3 }), { maxLength: 6 });
+  const turns = fc.array(fc.array(fc.constantFrom("c1", "c2"), { minLength: 1, maxLength: 3 }), {
+    maxLength: 6,
+  });
   fc.assert(
     fc.property(turns, (ids) => {
       const history = ids.flatMap((turn) => [
@@ -84,7 +90,11 @@ test("with ids reused at will, growing requests give each call once, as the last
 test("server tools fail inside a successful response", () => {
   const message = assistant(
     { ...call("srvtoolu_a", "web_search"), type: "server_tool_use" },
-    result("srvtoolu_a", { type: "web_search_tool_result_error", error_code: "unavailable" }, { type: "web_search_tool_result" }),
+    result(
+      "srvtoolu_a",
+      { type: "web_search_tool_result_error", error_code: "unavailable" },
+      { type: "web_search_tool_result" },
+    ),
     { ...call("mcptoolu_b", "echo"), type: "mcp_tool_use" },
     result("mcptoolu_b", "Broke", { type: "mcp_tool_result", is_error: true }),
     call("toolu_c"),

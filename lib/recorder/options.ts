@@ -44,13 +44,19 @@ export interface Settings extends RecordingOptions {
 }
 
 /** Fills in the defaults. Throws on a bad option, since that is a mistake in the program. */
-export function resolveSettings(options: RecordingOptions, env: Record<string, string | undefined>): Settings {
+export function resolveSettings(
+  options: RecordingOptions,
+  env: Record<string, string | undefined>,
+): Settings {
   const { project = DEFAULT_PROJECT, recordInputs = "always", onWarning = console.warn } = options;
   const { maxQueueBytes = 8 * 1024 * 1024, flushIntervalMs = 1_000 } = options;
   const url = options.url || env.TOOLFAULT_URL || DEFAULT_URL;
   const isName = typeof project === "string" && project !== "" && project.length <= LIMITS.nameLength;
   check(isName, `project must be 1 to ${LIMITS.nameLength} characters long`);
-  check(/^https?:\/\//.test(url) && URL.canParse(url), "url (or TOOLFAULT_URL) must start with http:// or https://");
+  check(
+    /^https?:\/\//.test(url) && URL.canParse(url),
+    "url (or TOOLFAULT_URL) must start with http:// or https://",
+  );
   check(!(options.file && options.url), "give either file or url, not both");
   check(INPUT_POLICIES.includes(recordInputs), `recordInputs must be one of ${INPUT_POLICIES.join(", ")}`);
   check(maxQueueBytes > 0, "maxQueueBytes must be a positive number");

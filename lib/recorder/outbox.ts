@@ -95,9 +95,18 @@ export class Outbox {
     const batch = this.#queue.take(this.#batchEvents, BATCH_BYTES);
     const announced = [...this.#unannounced];
     const drops = this.#dropped;
-    const report: DropReport | undefined = drops > 0 ? { sender: this.#sender, reasons: { ...this.#droppedBy } } : undefined;
+    const report: DropReport | undefined =
+      drops > 0 ? { sender: this.#sender, reasons: { ...this.#droppedBy } } : undefined;
     const send = (tools: string[]) =>
-      this.#sink(batchJson(this.#settings.project, batch.map(({ json }) => json), tools, report), signal);
+      this.#sink(
+        batchJson(
+          this.#settings.project,
+          batch.map(({ json }) => json),
+          tools,
+          report,
+        ),
+        signal,
+      );
 
     const tools = [...new Set([...batch.flatMap((entry) => entry.definition ?? []), ...announced])];
     let delivery = await send(tools);
@@ -119,7 +128,10 @@ export class Outbox {
 
   #settle(batch: Entry[], delivery: Delivery): void {
     if (delivery.kind !== "stored") {
-      this.#warnOnce(delivery.kind, "problem" in delivery ? delivery.problem : "an event is too large for the server, and is dropped.");
+      this.#warnOnce(
+        delivery.kind,
+        "problem" in delivery ? delivery.problem : "an event is too large for the server, and is dropped.",
+      );
       for (const entry of batch) this.#drop(entry, delivery.kind === "too_large" ? "too_large" : "rejected");
       return;
     }

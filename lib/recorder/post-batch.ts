@@ -20,7 +20,11 @@ export type PostOutcome =
 const BACKGROUND_CONNECT_MS = 2_000;
 
 /** One attempt to send one batch, given as a value or as its JSON. Never throws. */
-export async function postBatch(endpoint: Endpoint, batch: EventBatch | string, signal?: AbortSignal): Promise<PostOutcome> {
+export async function postBatch(
+  endpoint: Endpoint,
+  batch: EventBatch | string,
+  signal?: AbortSignal,
+): Promise<PostOutcome> {
   try {
     const response = await post(endpoint, typeof batch === "string" ? batch : JSON.stringify(batch), signal);
     const status = response.statusCode ?? 0;
@@ -41,8 +45,15 @@ function post(endpoint: Endpoint, body: string, signal?: AbortSignal): Promise<h
   const { url, key, background } = endpoint;
   return new Promise((resolve, reject) => {
     const target = new URL(`${url.replace(/\/+$/, "")}/api/v1/events`);
-    const headers = { "content-type": "application/json", ...(key ? { authorization: `Bearer ${key}` } : {}) };
-    const request = (target.protocol === "https:" ? https : http).request(target, { method: "POST", headers, signal }, resolve);
+    const headers = {
+      "content-type": "application/json",
+      ...(key ? { authorization: `Bearer ${key}` } : {}),
+    };
+    const request = (target.protocol === "https:" ? https : http).request(
+      target,
+      { method: "POST", headers, signal },
+      resolve,
+    );
     request.on("error", (error: NodeJS.ErrnoException) => {
       // The server closed an idle connection just as it was reused.
       if (request.reusedSocket && error.code === "ECONNRESET") resolve(post(endpoint, body, signal));

@@ -10,6 +10,7 @@ import type { InputPolicy } from "./options";
 export function applyPrivacy(event: CallEvent, policy: InputPolicy, redactor: Redactor): CallEvent {
   if (policy === "always" || (policy === "failures" && isFailure(event))) return cleanEvent(event, redactor);
   const { input, message, detail } = event;
-  const hide = (text?: string) => text && withoutInputValues(redactor.text(cut(text, 2 * LIMITS.detailLength)), input);
+  const hide = (text?: string) =>
+    text && withoutInputValues(redactor.text(cut(text, 2 * LIMITS.detailLength)), input);
   return cleanEvent({ ...event, input: undefined, message: hide(message), detail: hide(detail) }, redactor);
 }

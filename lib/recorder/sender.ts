@@ -37,7 +37,8 @@ export class Sender {
     if (this.#timer && (this.#isUrgent || !isUrgent)) return;
     clearTimeout(this.#timer);
     this.#isUrgent = isUrgent;
-    const wait = this.#failures > 0 ? Math.max(this.#backoffMs, this.#quietUntil - Date.now()) : this.#intervalMs;
+    const wait =
+      this.#failures > 0 ? Math.max(this.#backoffMs, this.#quietUntil - Date.now()) : this.#intervalMs;
     this.#timer = setTimeout(() => void this.#send(), isUrgent ? 0 : wait).unref();
   }
 
@@ -46,7 +47,9 @@ export class Sender {
     const deadline = Date.now() + timeoutMs;
     let timer: NodeJS.Timeout | undefined;
     // This timer is also what keeps the process alive while someone waits for the flush.
-    const timeUp = new Promise<true>((resolve) => (timer = setTimeout(resolve, Math.min(timeoutMs, MAX_TIMER_MS), true)));
+    const timeUp = new Promise<true>(
+      (resolve) => (timer = setTimeout(resolve, Math.min(timeoutMs, MAX_TIMER_MS), true)),
+    );
     if (!this.#outbox.hasWork && !this.#isStopped) this.#refill();
     for (let isFirst = true; this.#outbox.hasWork && !this.#isStopped; isFirst = false) {
       const backoff = isFirst ? 0 : this.#backoffMs;

@@ -25,16 +25,24 @@ export function serverSink(url: string, key: string | undefined): Sink {
       return { kind: "stored", rejected: Array.isArray(rejected) ? rejected : [] };
     }
     if (outcome.kind === "unreachable") {
-      const advice = "Start it with `toolfault serve`, set TOOLFAULT_URL, or record to a file with the `file` option.";
+      const advice =
+        "Start it with `toolfault serve`, set TOOLFAULT_URL, or record to a file with the `file` option.";
       return { kind: "try_later", problem: `cannot reach ${server} (${outcome.reason}). ${advice} ${kept}` };
     }
     const { status, reason, retryAfter } = outcome;
     const answer = `${server} answered ${status} (${reason}).`;
     if (status === 413) return { kind: "too_large" };
-    if (status === 400 || status === 422) return { kind: "refused", problem: `${answer} The batch is dropped.` };
+    if (status === 400 || status === 422)
+      return { kind: "refused", problem: `${answer} The batch is dropped.` };
     const isPassing = status >= 500 || status === 429 || status === 408;
-    const advice = isPassing ? "If this lasts, look at the server's log." : "Check TOOLFAULT_URL and TOOLFAULT_KEY.";
-    return { kind: "try_later", problem: `${answer} ${advice} ${kept}`, retryAfterMs: retryAfterMs(retryAfter, Date.now()) };
+    const advice = isPassing
+      ? "If this lasts, look at the server's log."
+      : "Check TOOLFAULT_URL and TOOLFAULT_KEY.";
+    return {
+      kind: "try_later",
+      problem: `${answer} ${advice} ${kept}`,
+      retryAfterMs: retryAfterMs(retryAfter, Date.now()),
+    };
   };
 }
 
@@ -46,7 +54,10 @@ export function fileSink(path: string): Sink {
       await appendFile(path, `${json}\n`, { mode: 0o600 });
       return { kind: "stored", rejected: [] };
     } catch (error) {
-      return { kind: "try_later", problem: `cannot write events (${(error as Error).message}). Check the \`file\` option.` };
+      return {
+        kind: "try_later",
+        problem: `cannot write events (${(error as Error).message}). Check the \`file\` option.`,
+      };
     }
   };
 }

@@ -83,13 +83,16 @@ export class Spool {
   /** The contents of one file whose writer has gone. */
   leftovers(): Leftovers | undefined {
     return this.#guard(() => {
-      const file = this.#files().find(({ name, stats }) => !this.#taken.has(name) && this.#isAbandoned(name, stats));
+      const file = this.#files().find(
+        ({ name, stats }) => !this.#taken.has(name) && this.#isAbandoned(name, stats),
+      );
       if (!file) return undefined;
       this.#taken.add(file.name);
       let holders = 0;
       // A crash can leave half a line at the end.
       const batches = fs.readFileSync(file.path, "utf8").split("\n").map(parseJson).filter(isObject);
-      const all = (field: string) => batches.flatMap((batch) => batch[field] ?? []).filter(isObject) as unknown[];
+      const all = (field: string) =>
+        batches.flatMap((batch) => batch[field] ?? []).filter(isObject) as unknown[];
       return {
         events: all("events") as CallEvent[],
         tools: all("tools") as ToolDefinition[],
@@ -108,11 +111,19 @@ export class Spool {
 
   #currentSegment(): Segment {
     const current = this.#segment;
-    if (current && current.bytes < SEGMENT_BYTES && Date.now() - current.openedAt < SEGMENT_LIFE_MS) return current;
+    if (current && current.bytes < SEGMENT_BYTES && Date.now() - current.openedAt < SEGMENT_LIFE_MS)
+      return current;
     this.#closeSegment();
     const path = join(this.#folder, `${this.#prefix}-${process.pid}-${this.#id}-${this.#segments++}.jsonl`);
     const descriptor = fs.openSync(path, "ax", 0o600);
-    return (this.#segment = { path, descriptor, openedAt: Date.now(), bytes: 0, unsettled: 0, definitions: new Set() });
+    return (this.#segment = {
+      path,
+      descriptor,
+      openedAt: Date.now(),
+      bytes: 0,
+      unsettled: 0,
+      definitions: new Set(),
+    });
   }
 
   #closeSegment(): void {
@@ -130,7 +141,9 @@ export class Spool {
     return fs.readdirSync(this.#folder).flatMap((name) => {
       const path = join(this.#folder, name);
       const stats = name.startsWith(this.#prefix) ? fs.lstatSync(path, { throwIfNoEntry: false }) : undefined;
-      return stats?.isFile() && stats.uid === (process.getuid?.() ?? stats.uid) ? [{ name, path, stats }] : [];
+      return stats?.isFile() && stats.uid === (process.getuid?.() ?? stats.uid)
+        ? [{ name, path, stats }]
+        : [];
     });
   }
 
@@ -145,7 +158,9 @@ export class Spool {
       return work();
     } catch (error) {
       if (this.#isWritable) {
-        this.#warn(`cannot use the spool folder (${(error as Error).message}). Events are queued in memory only.`);
+        this.#warn(
+          `cannot use the spool folder (${(error as Error).message}). Events are queued in memory only.`,
+        );
       }
       this.#isWritable = false;
       return undefined;

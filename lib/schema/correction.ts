@@ -40,7 +40,8 @@ export function validExample(checker: Checker, input: unknown, violation: Violat
 function repairsOf({ cause, sent, sentAs }: Violation, schemas: Schema[]): unknown[] {
   if (cause === "misnamed_property") return [sent];
   if (cause === "wrapped_input") return isObject(sent) ? [sent[sentAs!]] : [];
-  if (typeof sent === "number") return [...schemas.map((schema) => nearestInRange(schema, sent)), String(sent)];
+  if (typeof sent === "number")
+    return [...schemas.map((schema) => nearestInRange(schema, sent)), String(sent)];
   if (typeof sent !== "string") return [];
   const choices = schemas.flatMap((schema) => choicesOf(schema) ?? []).filter((c) => typeof c === "string");
   const parsed = parseJson(sent) ?? parseJson(sent.toLowerCase()) ?? undefined;

@@ -2,7 +2,17 @@ import RandExp from "randexp";
 import { isObject } from "../core/json";
 import { impliedTypes } from "./describe";
 import { modernize } from "./normalize";
-import { branchesOf, choicesOf, flatten, listOf, numberOf, propertiesOf, requiredOf, typesOf, type Schema } from "./walk";
+import {
+  branchesOf,
+  choicesOf,
+  flatten,
+  listOf,
+  numberOf,
+  propertiesOf,
+  requiredOf,
+  typesOf,
+  type Schema,
+} from "./walk";
 
 const MAX_PARTS = 200;
 const MAX_LENGTH = 200;
@@ -39,7 +49,9 @@ export function exampleCandidates(root: Schema, subschema: Schema): unknown[] {
     if (type === "number" || type === "integer") return nearestInRange(schema, 1);
     if (type === "boolean") return true;
     if (type === "object") {
-      return Object.fromEntries(requiredOf(schema).map((name) => [name, candidates(propertiesOf(schema)[name] ?? {})[0]]));
+      return Object.fromEntries(
+        requiredOf(schema).map((name) => [name, candidates(propertiesOf(schema)[name] ?? {})[0]]),
+      );
     }
     if (type !== "array") return null;
     const tuple = listOf(schema.prefixItems);

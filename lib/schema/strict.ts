@@ -1,6 +1,16 @@
 import { isObject } from "../core/json";
 import { modernize } from "./normalize";
-import { allSubschemas, branchesOf, flatten, mapSubschemas, propertiesOf, requiredOf, resolveRef, typesOf, type Schema } from "./walk";
+import {
+  allSubschemas,
+  branchesOf,
+  flatten,
+  mapSubschemas,
+  propertiesOf,
+  requiredOf,
+  resolveRef,
+  typesOf,
+  type Schema,
+} from "./walk";
 
 export interface StrictSchema {
   /** What to send with `strict: true`. Only of use when there are no blockers. */
@@ -28,7 +38,8 @@ const REQUEST_LIMITS = { tools: 20, "optional parameters": 24, "parameters with 
 export function isStrictKeyword(keyword: string, value: unknown): boolean {
   if (keyword === "minItems") return value === 0 || value === 1;
   if (keyword === "format") return FORMATS.has(value);
-  if (keyword === "pattern") return typeof value === "string" && !NEEDS_BACKTRACKING.test(value.replaceAll("\\\\", ""));
+  if (keyword === "pattern")
+    return typeof value === "string" && !NEEDS_BACKTRACKING.test(value.replaceAll("\\\\", ""));
   return KEPT.has(keyword);
 }
 
@@ -55,22 +66,26 @@ export function toStrictSchema(root: Schema): StrictSchema {
     const kept: Schema = {};
     const stated: string[] = [];
     for (const [keyword, value] of Object.entries(schema)) {
-      const clashes = (keyword === "anyOf" && schema.properties) || (keyword === "items" && schema.prefixItems);
+      const clashes =
+        (keyword === "anyOf" && schema.properties) || (keyword === "items" && schema.prefixItems);
       if (isStrictKeyword(keyword, value) && !clashes) {
         kept[keyword] = value;
         continue;
       }
       result.leftOut.push({ at, keyword });
-      const isNoise = Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER || (keyword === "pattern" && schema.format);
+      const isNoise =
+        Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER || (keyword === "pattern" && schema.format);
       if (!isNoise) stated.push(`${keyword}: ${JSON.stringify(value)}`);
     }
-    if (stated.length > 0) kept.description = [kept.description, `(${stated.join(", ")})`].filter(Boolean).join(" ");
+    if (stated.length > 0)
+      kept.description = [kept.description, `(${stated.join(", ")})`].filter(Boolean).join(" ");
     return kept;
   }
 
   function close(object: Schema, at: string): void {
     const isMap = object.additionalProperties !== false && Object.keys(propertiesOf(object)).length === 0;
-    if (isMap && (at !== "" || isObject(object.additionalProperties))) block(at, "it is an object with free-form keys");
+    if (isMap && (at !== "" || isObject(object.additionalProperties)))
+      block(at, "it is an object with free-form keys");
     object.properties ??= {};
     object.additionalProperties = false;
   }
@@ -116,5 +131,8 @@ export function strictLimitWarnings(schemas: readonly Schema[]): string[] {
   };
   return (Object.keys(counts) as (keyof typeof counts)[])
     .filter((what) => counts[what] > REQUEST_LIMITS[what])
-    .map((what) => `Strict mode is used with ${counts[what]} ${what}; some models refuse more than ${REQUEST_LIMITS[what]}.`);
+    .map(
+      (what) =>
+        `Strict mode is used with ${counts[what]} ${what}; some models refuse more than ${REQUEST_LIMITS[what]}.`,
+    );
 }

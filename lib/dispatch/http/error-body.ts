@@ -21,7 +21,7 @@ export async function readStart(response: Response): Promise<string> {
   const chunks: Uint8Array[] = [];
   try {
     const reader = response.body?.getReader();
-    for (let bytes = 0; reader && bytes < MAX_BODY_BYTES; ) {
+    for (let bytes = 0; reader && bytes < MAX_BODY_BYTES;) {
       const { value } = await reader.read();
       if (!value) break;
       chunks.push(value);
@@ -41,11 +41,18 @@ export function parseErrorBody(text: string): ErrorBody {
   const error: JsonObject = isObject(body.error) ? { ...body, ...body.error } : body;
   const { title, detail, type, retry_after_seconds: seconds, retryable } = error;
   const problemType = type === "about:blank" ? undefined : asText(type)?.split(/[/#:]/).at(-1);
-  const details = error.details ?? error.errors ?? error["invalid-params"] ?? (asText(detail) ? undefined : detail);
+  const details =
+    error.details ?? error.errors ?? error["invalid-params"] ?? (asText(detail) ? undefined : detail);
   return {
     code: asText(error.code) ?? asText(problemType),
-    message: asText(error.message) ?? asText([asText(title), asText(detail)].filter(Boolean).join(": ")) ?? asText(body.error),
-    details: details == null || Object.keys(details).length === 0 ? undefined : cut(JSON.stringify(details), MAX_DETAILS_LENGTH),
+    message:
+      asText(error.message) ??
+      asText([asText(title), asText(detail)].filter(Boolean).join(": ")) ??
+      asText(body.error),
+    details:
+      details == null || Object.keys(details).length === 0
+        ? undefined
+        : cut(JSON.stringify(details), MAX_DETAILS_LENGTH),
     requestId: asText(error.request_id) ?? asText(error.requestId),
     retryAfterMs: typeof seconds === "number" && seconds >= 0 ? seconds * 1000 : undefined,
     retryable: typeof retryable === "boolean" ? retryable : undefined,

@@ -43,7 +43,8 @@ export async function failureFromResponse(
     idempotencyKey,
     code: body.code,
     httpStatus: status,
-    requestId: body.requestId ?? REQUEST_ID_HEADERS.map((name) => headers.get(name)).find(Boolean) ?? undefined,
+    requestId:
+      body.requestId ?? REQUEST_ID_HEADERS.map((name) => headers.get(name)).find(Boolean) ?? undefined,
     cause: `HTTP ${status} from ${response.url.split("?")[0] || "the service"}\n${text}`,
   });
 }
@@ -51,5 +52,7 @@ export async function failureFromResponse(
 function classOfResponse(httpStatus: number, errorCode?: string, message?: string): FailureClass {
   const failureClass = classify({ tool: "", isError: true, httpStatus, errorCode, message }) ?? "unknown";
   // A bug in the service is, to the tool that calls it, an outage.
-  return httpStatus >= 500 && (failureClass === "internal" || failureClass === "unknown") ? "unavailable" : failureClass;
+  return httpStatus >= 500 && (failureClass === "internal" || failureClass === "unknown")
+    ? "unavailable"
+    : failureClass;
 }

@@ -1,7 +1,15 @@
 import type { ErrorCodeRule, ErrorCodes } from "./failure-from-response";
 
-const FIX_KEY: ErrorCodeRule = { class: "denied", retryable: false, next: "Do not retry. Tell the user that the Sume API key must be fixed." };
-const ADD_FUNDS: ErrorCodeRule = { class: "denied", retryable: false, next: "Do not retry. Tell the user that the Sume account needs funds." };
+const FIX_KEY: ErrorCodeRule = {
+  class: "denied",
+  retryable: false,
+  next: "Do not retry. Tell the user that the Sume API key must be fixed.",
+};
+const ADD_FUNDS: ErrorCodeRule = {
+  class: "denied",
+  retryable: false,
+  next: "Do not retry. Tell the user that the Sume account needs funds.",
+};
 const WAIT_FOR_A_JOB: ErrorCodeRule = {
   class: "rate_limited",
   retryable: false,
@@ -27,5 +35,8 @@ export const SUME_CODES: ErrorCodes = {
     class: "precondition",
     next: "That key was used with another request. Send the first request again, or choose a new key for a new job.",
   },
-  job_not_completed: { class: "precondition", next: "Poll the job's status, and ask for its result once it has completed." },
+  job_not_completed: {
+    class: "precondition",
+    next: "Poll the job's status, and ask for its result once it has completed.",
+  },
 };

@@ -10,8 +10,12 @@ export interface MessagesClient {
 
 type CreateOf<Client extends MessagesClient> = Client["messages"]["create"];
 export type ParamsOf<Client extends MessagesClient> = Parameters<CreateOf<Client>>[0];
-export type ReplyOf<Client extends MessagesClient> = Extract<Awaited<ReturnType<CreateOf<Client>>>, { content: unknown }>;
-type HistoryOf<Client extends MessagesClient> = ParamsOf<Client> extends { messages: infer History } ? History : never;
+export type ReplyOf<Client extends MessagesClient> = Extract<
+  Awaited<ReturnType<CreateOf<Client>>>,
+  { content: unknown }
+>;
+type HistoryOf<Client extends MessagesClient> =
+  ParamsOf<Client> extends { messages: infer History } ? History : never;
 
 export interface AgentOptions<Client extends MessagesClient> {
   /** How many requests to make at most. Default: 20. */
@@ -36,12 +40,18 @@ export interface AgentResult<Client extends MessagesClient> {
   stoppedBy: "model" | "max_turns" | "signal";
 }
 
-type Reply = AssistantMessage & { content: { type: string; text?: string }[]; container?: { id: string } | null };
+type Reply = AssistantMessage & {
+  content: { type: string; text?: string }[];
+  container?: { id: string } | null;
+};
 
 /** The SDK's `messages`, as far as the loop uses it. */
 interface Messages {
   create(params: object, options: object): Promise<Reply>;
-  stream(params: object, options: object): { on(event: "text", listener: (text: string) => void): unknown; finalMessage(): Promise<Reply> };
+  stream(
+    params: object,
+    options: object,
+  ): { on(event: "text", listener: (text: string) => void): unknown; finalMessage(): Promise<Reply> };
 }
 
 /** Asks the model and answers its calls until it is done. Errors of the API are the SDK's, and are thrown as they are. */
@@ -52,7 +62,12 @@ export async function runAgent<Client extends MessagesClient>(
   params: ParamsOf<Client>,
   { maxTurns = 20, signal, onText, onMessage, requestOptions }: AgentOptions<Client> = {},
 ): Promise<AgentResult<Client>> {
-  const { stream, ...request } = params as unknown as { messages: HistoryMessage[]; tools?: { name?: string }[]; stream?: boolean; container?: unknown };
+  const { stream, ...request } = params as unknown as {
+    messages: HistoryMessage[];
+    tools?: { name?: string }[];
+    stream?: boolean;
+    container?: unknown;
+  };
   check(Array.isArray(request.messages), "run needs params.messages");
   check(maxTurns >= 1, "maxTurns must be at least 1");
   const api = client.messages as unknown as Messages;
@@ -83,11 +98,27 @@ export async function runAgent<Client extends MessagesClient>(
     const results = await conversation.dispatch(reply, { signal, history });
     if (results) await append(results);
 
-    const goesOn = results ? reply.stop_reason === "tool_use" || hasRoomToRetry(reply) : isPaused(reply.stop_reason);
-    const stoppedBy = !goesOn ? "model" : signal?.aborted ? "signal" : turns >= maxTurns ? "max_turns" : undefined;
+    const goesOn = results
+      ? reply.stop_reason === "tool_use" || hasRoomToRetry(reply)
+      : isPaused(reply.stop_reason);
+    const stoppedBy = !goesOn
+      ? "model"
+      : signal?.aborted
+        ? "signal"
+        : turns >= maxTurns
+          ? "max_turns"
+          : undefined;
     if (stoppedBy) {
-      const text = reply.content.flatMap((block: Reply["content"][number]) => (block.type === "text" ? block.text : [])).join("");
-      return { message: reply as ReplyOf<Client>, text, messages: messages as HistoryOf<Client>, turns, stoppedBy };
+      const text = reply.content
+        .flatMap((block: Reply["content"][number]) => (block.type === "text" ? block.text : []))
+        .join("");
+      return {
+        message: reply as ReplyOf<Client>,
+        text,
+        messages: messages as HistoryOf<Client>,
+        turns,
+        stoppedBy,
+      };
     }
   }
 }

@@ -41,8 +41,12 @@ export function middlewareFor(runtime: TrafficRuntime): Middleware {
 
   return async (request, next, context) => {
     const conversation = request.headers.get(CONVERSATION_HEADER) || undefined;
-    const forwarded = conversation === undefined ? request : { ...request, headers: without(request.headers) };
-    const body = /\/messages(\?|$)/.test(request.url) && typeof request.body === "string" ? parseJson(request.body) : undefined;
+    const forwarded =
+      conversation === undefined ? request : { ...request, headers: without(request.headers) };
+    const body =
+      /\/messages(\?|$)/.test(request.url) && typeof request.body === "string"
+        ? parseJson(request.body)
+        : undefined;
     if (!isObject(body)) return next(forwarded);
 
     // The client may have read the end of a stream a moment before our copy of it.

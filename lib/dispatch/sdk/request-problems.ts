@@ -5,7 +5,10 @@ import { blocksOf, isCallBlock, isResultBlock, textOf, type ResultBlock } from "
  * Why the Messages API will refuse these messages, each reason naming the id.
  * `owed` holds the calls of the reply that a server-side thread continues, or is `unknown` if that was not seen.
  */
-export function requestProblems(messages: readonly unknown[], owed: readonly string[] | "unknown" = []): string[] {
+export function requestProblems(
+  messages: readonly unknown[],
+  owed: readonly string[] | "unknown" = [],
+): string[] {
   const problems: string[] = [];
   const asked = new Set(owed === "unknown" ? [] : owed);
   const waiting = new Set(asked);
@@ -25,10 +28,13 @@ export function requestProblems(messages: readonly unknown[], owed: readonly str
     if (!isExpected) problems.push(`tool_result ${id} answers no tool_use of the message before it`);
     if (followsText) problems.push(`tool_result ${id} comes after text; results must come first`);
     if (result.status === "running") running.add(id);
-    if (result.status != null && result.is_error != null) problems.push(`tool_result ${id} has both status and is_error`);
+    if (result.status != null && result.is_error != null)
+      problems.push(`tool_result ${id} has both status and is_error`);
     if (result.is_error !== true) return;
-    if (blocksOf(result).some(({ type }) => type !== "text")) problems.push(`tool_result ${id} is an error with a block that is not text`);
-    else if (textOf(result.content).trim() === "") problems.push(`tool_result ${id} is an error with empty content`);
+    if (blocksOf({ content: result.content }).some(({ type }) => type !== "text"))
+      problems.push(`tool_result ${id} is an error with a block that is not text`);
+    else if (textOf(result.content).trim() === "")
+      problems.push(`tool_result ${id} is an error with empty content`);
   }
 
   for (const message of messages.filter(isObject).filter(({ role }) => role !== "system")) {

@@ -5,7 +5,10 @@ import type { ApiTool, ToolResultBlock } from "../api-types";
 /** Fits the SDK's `BetaRunnableTool`. */
 export interface RunnerTool extends ApiTool {
   parse(input: unknown): unknown;
-  run(input: unknown, context?: { toolUse: { id: string }; signal?: AbortSignal | null }): Promise<ToolResultBlock["content"]>;
+  run(
+    input: unknown,
+    context?: { toolUse: { id: string }; signal?: AbortSignal | null },
+  ): Promise<ToolResultBlock["content"]>;
 }
 
 type AnswerTurn = (calls: JsonObject[], signal?: AbortSignal) => Promise<ToolResultBlock[]>;
@@ -33,7 +36,10 @@ export function runnerTools(definitions: ApiTool[], answerTurn: AnswerTurn): Run
     parse: (input) => input,
     async run(input, context) {
       const id = context?.toolUse.id ?? randomUUID();
-      const results = await joinTurn({ type: "tool_use", id, name: definition.name, input }, context?.signal ?? undefined);
+      const results = await joinTurn(
+        { type: "tool_use", id, name: definition.name, input },
+        context?.signal ?? undefined,
+      );
       const { content, is_error } = results.find((result) => result.tool_use_id === id)!;
       if (is_error) throw await toolError(content as string);
       return content;

@@ -15,8 +15,10 @@ export async function replyOfStream(events: AsyncIterable<JsonObject>): Promise<
     if (type === "message_start") message = { ...part(event.message) };
     else if (type === "content_block_start") blocks.set(index, { ...part(event.content_block) });
     else if (delta.type === "text_delta" && block) block.text = `${block.text}${delta.text}`;
-    else if (delta.type === "input_json_delta") inputs.set(index, `${inputs.get(index) ?? ""}${delta.partial_json}`);
-    else if (type === "content_block_stop" && block && inputs.get(index)) block.input = parseJson(inputs.get(index)!);
+    else if (delta.type === "input_json_delta")
+      inputs.set(index, `${inputs.get(index) ?? ""}${delta.partial_json}`);
+    else if (type === "content_block_stop" && block && inputs.get(index))
+      block.input = parseJson(inputs.get(index)!);
     else if (type === "message_delta") {
       const counted = Object.entries(part(event.usage)).filter(([, count]) => count != null);
       message = { ...message, ...delta, usage: { ...part(message.usage), ...Object.fromEntries(counted) } };

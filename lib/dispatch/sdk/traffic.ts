@@ -34,9 +34,15 @@ export class TrafficObserver {
 
     return (reply) => {
       this.#record(exchange.respond(reply, { time: clock.now() }));
-      const calls = blocksOf(reply).filter(isCallBlock).filter(({ type }) => type === "tool_use");
+      const calls = blocksOf(reply)
+        .filter(isCallBlock)
+        .filter(({ type }) => type === "tool_use");
       const replyId = asText(reply.id);
-      if (replyId && body.thread) this.#owed.set(replyId, calls.map(({ id }) => id));
+      if (replyId && body.thread)
+        this.#owed.set(
+          replyId,
+          calls.map(({ id }) => id),
+        );
       for (const { id } of calls) shared?.turns.set(id, factsOf(reply, calls[0]!.id));
     };
   }

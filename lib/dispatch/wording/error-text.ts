@@ -35,7 +35,8 @@ export interface Circumstances {
 export function errorText(failure: Failure, circumstances: Circumstances): string {
   const step = cut(nextStep(failure, circumstances), MAX_STEP_LENGTH);
   const ending = (step && ` ${step}`) + (circumstances.warning ? `\n${cut(circumstances.warning, 300)}` : "");
-  const cause = (OPENINGS[failure.class] ?? "") + asSentence(failure.cause.trim() || meaningOf(failure.class));
+  const cause =
+    (OPENINGS[failure.class] ?? "") + asSentence(failure.cause.trim() || meaningOf(failure.class));
   return wellFormed(cut(cause, MAX_ERROR_LENGTH - ending.length) + ending);
 }
 
@@ -50,10 +51,16 @@ function nextStep(failure: Failure, { idempotent, modelKey }: Circumstances): st
   const wait = failure.retryAfterMs ? `${Math.ceil(failure.retryAfterMs / 1000)} s` : undefined;
   const retryAdvice = wait ? `You can retry after ${wait}.` : "This may pass; you can retry shortly.";
   const isEnvironment = isTransient({ ...failure, retryable: undefined });
-  const usual = isTransient(failure) ? retryAdvice : isEnvironment ? "Do not retry; tell the user." : NEXT_STEPS[failure.class];
+  const usual = isTransient(failure)
+    ? retryAdvice
+    : isEnvironment
+      ? "Do not retry; tell the user."
+      : NEXT_STEPS[failure.class];
   const steps = [
     isInDoubt && "Its effect may have happened, so check before you call it again.",
-    key && (isEnvironment || isTransient(failure) || isInDoubt) && `If you retry, reuse the idempotency key ${JSON.stringify(cut(key, 200))}.`,
+    key &&
+      (isEnvironment || isTransient(failure) || isInDoubt) &&
+      `If you retry, reuse the idempotency key ${JSON.stringify(cut(key, 200))}.`,
     failure.next && wait && `Wait ${wait}.`,
     failure.next ?? (isInDoubt ? undefined : usual),
   ];

@@ -33,8 +33,12 @@ export function invalidInput(
   const exampleOf = (violation: Violation) => {
     if (violation.cause === "unexpected_property") return undefined;
     // An example is made from what was sent, so a secret could come back in it.
-    const isSecret = safe.altered.some((at) => isWithin(at, violation.pointer) || isWithin(violation.pointer, at));
-    const json = JSON.stringify(validExample(checker, input, isSecret ? { ...violation, sent: undefined } : violation));
+    const isSecret = safe.altered.some(
+      (at) => isWithin(at, violation.pointer) || isWithin(violation.pointer, at),
+    );
+    const json = JSON.stringify(
+      validExample(checker, input, isSecret ? { ...violation, sent: undefined } : violation),
+    );
     return json !== undefined && json.length <= MAX_EXAMPLE_LENGTH ? json : undefined;
   };
   const sentences = (withValues: boolean) => {
@@ -42,12 +46,18 @@ export function invalidInput(
       ...violations
         .slice(0, MAX_MISTAKES)
         .map((v) => (withValues ? explain(v, sentAt(v.pointer), exampleOf(v)) : explain(v))),
-      ...issues.map(({ pointer, message }) => explainIssue(pointer, message, withValues ? sentAt(pointer) : undefined)),
+      ...issues.map(({ pointer, message }) =>
+        explainIssue(pointer, message, withValues ? sentAt(pointer) : undefined),
+      ),
     ].slice(0, MAX_MISTAKES);
     const more = violations.length + issues.length - shown.length;
     return `Invalid input: ${shown.join(" ")}${more > 0 ? ` There ${more === 1 ? "is" : "are"} ${plural(more, "more mistake")}.` : ""}`;
   };
-  return { class: "invalid_input", cause: redactor.text(sentences(true)), causeWithoutValues: sentences(false) };
+  return {
+    class: "invalid_input",
+    cause: redactor.text(sentences(true)),
+    causeWithoutValues: sentences(false),
+  };
 }
 
 function explain(violation: Violation, sent?: string, example?: string): string {

@@ -27,7 +27,10 @@ export function truncated(): Failure {
 }
 
 export function notAsked(stopReason: string): Failure {
-  return { class: "cancelled", cause: `This call was not run, because the message ended with ${cut(stopReason, 60)}.` };
+  return {
+    class: "cancelled",
+    cause: `This call was not run, because the message ended with ${cut(stopReason, 60)}.`,
+  };
 }
 
 export function cancelled(tool: string, hadStarted: boolean): Failure {
@@ -36,7 +39,11 @@ export function cancelled(tool: string, hadStarted: boolean): Failure {
 }
 
 export function timedOut(tool: string, timeoutMs: number, hadStarted: boolean): Failure {
-  return { class: "timeout", cause: `${tool} timed out after ${timeoutMs / 1000} s.`, mayHaveActed: hadStarted };
+  return {
+    class: "timeout",
+    cause: `${tool} timed out after ${timeoutMs / 1000} s.`,
+    mayHaveActed: hadStarted,
+  };
 }
 
 export function blocked(tool: string, failingTurns: number): Failure {

@@ -4,10 +4,12 @@ import { cleanText } from "../../core/snapshot";
 const EXAMINED_LENGTH = 2_000;
 const ADDRESS = "[address]";
 
-const STACK_FRAME = /^[ \t]*at (?:.{0,300}(?::\d+:\d+\)?|\((?:native|<anonymous>|index \d+)\))|<anonymous>)[ \t]*$|^[ \t]*File ".{0,300}", line \d+.*$|^Traceback \(most recent call last\):$/gm;
+const STACK_FRAME =
+  /^[ \t]*at (?:.{0,300}(?::\d+:\d+\)?|\((?:native|<anonymous>|index \d+)\))|<anonymous>)[ \t]*$|^[ \t]*File ".{0,300}", line \d+.*$|^Traceback \(most recent call last\):$/gm;
 const INLINE_FRAME = /\bat (?:[\w.<> ]{1,80} \()?(?:file:\/\/|node:|\/|[A-Z]:\\)\S{1,300}:\d+:\d+\)?/g;
 const URL_IN_TEXT = /\b(?:jdbc:)?[a-z][a-z\d+]{1,20}:\/\/(?:\[redacted\]|[^\s"'<>)])*[^\s"'<>).,;:]/gi;
-const INTERNAL_SUFFIX = "internal|local|localdomain|lan|corp|intranet|private|svc|consul|home\\.arpa|(?:rds|cache|elb)\\.amazonaws\\.com";
+const INTERNAL_SUFFIX =
+  "internal|local|localdomain|lan|corp|intranet|private|svc|consul|home\\.arpa|(?:rds|cache|elb)\\.amazonaws\\.com";
 const INTERNAL_NAME = `(?:[a-z\\d-]{1,63}\\.){1,8}(?:${INTERNAL_SUFFIX})(?:\\.[a-z\\d-]{1,63}){0,4}`;
 const PRIVATE_HOST = new RegExp(`^(?:[^.]+|[\\d.]+|${INTERNAL_NAME}|(?:internal|intranet|corp)[.-].*)$`, "i");
 
@@ -34,7 +36,9 @@ export function scrubText(text: string, redactor: Redactor): string {
     .replace(STACK_FRAME, "")
     .replace(INLINE_FRAME, "")
     .replace(URL_IN_TEXT, (url) => (isPublicPage(url) ? url : ADDRESS));
-  return hide(withoutUrls, HOSTS).replace(/\n\s*\n/g, "\n").trim();
+  return hide(withoutUrls, HOSTS)
+    .replace(/\n\s*\n/g, "\n")
+    .trim();
 }
 
 /** The same for the message of any other error, which may come from deep inside a dependency. */

@@ -1,4 +1,9 @@
-export const call = (id: string, name = "lookup", input: unknown = {}) => ({ type: "tool_use", id, name, input });
+export const call = (id: string, name = "lookup", input: unknown = {}) => ({
+  type: "tool_use",
+  id,
+  name,
+  input,
+});
 
 export const result = (id: string, content: unknown = "fine", fields: object = {}) => ({
   type: "tool_result",
