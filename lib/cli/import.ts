@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { importPaths } from "./importing/import-paths";
-import { withClientOptions, type ClientOptions } from "./options";
+import { explicitProject, withClientOptions, type ClientOptions } from "./options";
 
 interface Options extends ClientOptions {
   tools?: string;
@@ -21,8 +21,7 @@ async function run(paths: string[], options: Options, command: Command): Promise
   if (paths.length === 0 && (!tools || watch)) {
     command.error("Name a log file or folder, - for standard input, or definitions with --tools.");
   }
-  // An event file names its own project, which only an explicit option overrides.
-  const project = command.getOptionValueSource("project") === "default" ? undefined : options.project;
+  const project = explicitProject(command);
   const watchUntil = watch ? interruption() : undefined;
   const receipt = await importPaths(paths, { url, key, project, json, toolsFile: tools, watchUntil }).catch(
     (error: Error) => command.error(error.message),

@@ -24,3 +24,10 @@ export function withServerOptions(command: Command): Command {
 export function withClientOptions(command: Command): Command {
   return withServerOptions(command).option("--json", "print JSON");
 }
+
+/** The project, if the user named one. An event file or an API key may name its own, which the default must not override. */
+export function explicitProject(command: Command): string | undefined {
+  return command.getOptionValueSource("project") === "default"
+    ? undefined
+    : command.opts<ClientOptions>().project;
+}

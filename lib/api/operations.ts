@@ -1,0 +1,153 @@
+import { z } from "zod";
+import { callsAnswer } from "./calls";
+import { batchSchema, eventSchema, receiptSchema } from "./events";
+import { text } from "./fields";
+import { findingSchema, findingsAnswer } from "./findings";
+import { keyRequest, keysAnswer, newKeyAnswer } from "./keys";
+import { loopsAnswer } from "./loops";
+import { done, type Operation } from "./operation";
+import { correctionSchema, groupSchema, groupsAnswer, triageSchema } from "./problems";
+import { projectsAnswer } from "./projects";
+import { replayAnswer, replayRequest } from "./schemas";
+import { toolsAnswer } from "./tools";
+
+const READ = { method: "GET", needs: "read" } as const;
+const LIST = { ...READ, filtered: true, exportable: true } as const;
+const brief = z.string().describe("Markdown, evidence included, for a bug report or a coding agent.");
+
+/** Every route of the JSON API. */
+export const OPERATIONS = {
+  health: {
+    method: "GET",
+    path: "/api/health",
+    summary: "200 once the database is migrated and reachable",
+    needs: "nothing",
+    answer: done,
+  },
+  logIn: {
+    method: "POST",
+    path: "/api/login",
+    summary: "Trade the admin token for a session cookie",
+    needs: "nothing",
+    body: z.object({ token: text }),
+    answer: done,
+  },
+  logOut: {
+    method: "DELETE",
+    path: "/api/login",
+    summary: "Clear the session cookie",
+    needs: "nothing",
+    answer: done,
+  },
+  openApi: { ...READ, path: "/api/v1/openapi.json", summary: "This document", answer: z.looseObject({}) },
+  sendEvents: {
+    method: "POST",
+    path: "/api/v1/events",
+    summary: "Store calls and tool definitions. Idempotent; answers after the commit",
+    needs: "write",
+    body: batchSchema,
+    answer: receiptSchema,
+  },
+  listProjects: {
+    ...READ,
+    path: "/api/v1/projects",
+    summary: "Projects, the latest to get data first",
+    answer: projectsAnswer,
+  },
+  listTools: { ...LIST, path: "/api/v1/tools", summary: "Each tool's counts and rates", answer: toolsAnswer },
+  listCalls: {
+    ...LIST,
+    path: "/api/v1/calls",
+    summary: "Calls, newest first, with the derived class",
+    answer: callsAnswer,
+  },
+  getCall: {
+    ...READ,
+    path: "/api/v1/calls/{id}",
+    summary: "One call",
+    answer: z.object({ call: eventSchema }),
+  },
+  listLoops: { ...LIST, path: "/api/v1/loops", summary: "Retry loops, newest first", answer: loopsAnswer },
+  listGroups: {
+    ...LIST,
+    path: "/api/v1/groups",
+    summary: "Error groups, most conversations first",
+    answer: groupsAnswer,
+  },
+  getGroup: {
+    ...READ,
+    filtered: true,
+    path: "/api/v1/groups/{id}",
+    summary: "One error group, with its brief",
+    answer: z.object({ group: groupSchema, brief }),
+  },
+  triageGroup: {
+    method: "PUT",
+    path: "/api/v1/groups/{id}/state",
+    summary: "Resolve, mute or open an error group",
+    needs: "admin",
+    body: triageSchema,
+    answer: done,
+  },
+  correctGroup: {
+    method: "PUT",
+    path: "/api/v1/groups/{id}/class",
+    summary: "Correct an error group's class, for past and future calls",
+    needs: "admin",
+    body: correctionSchema,
+    answer: done,
+  },
+  listFindings: {
+    ...LIST,
+    path: "/api/v1/findings",
+    summary: "Findings, most conversations first",
+    answer: findingsAnswer,
+  },
+  getFinding: {
+    ...READ,
+    filtered: true,
+    path: "/api/v1/findings/{id}",
+    summary: "One finding, with its brief and the patched definition",
+    answer: z.object({ finding: findingSchema, brief, patched: z.unknown().optional() }),
+  },
+  triageFinding: {
+    method: "PUT",
+    path: "/api/v1/findings/{id}/state",
+    summary: "Resolve, mute or open a finding",
+    needs: "admin",
+    body: triageSchema,
+    answer: done,
+  },
+  replay: {
+    method: "POST",
+    path: "/api/v1/replay",
+    summary: "Check recorded working inputs against tool definitions. Stores nothing",
+    needs: "read",
+    body: replayRequest,
+    answer: replayAnswer,
+  },
+  listKeys: {
+    method: "GET",
+    path: "/api/v1/keys",
+    summary: "A project's API keys",
+    needs: "admin",
+    answer: keysAnswer,
+  },
+  createKey: {
+    method: "POST",
+    path: "/api/v1/keys",
+    summary: "Make an API key",
+    needs: "admin",
+    body: keyRequest,
+    answer: newKeyAnswer,
+  },
+  revokeKey: {
+    method: "DELETE",
+    path: "/api/v1/keys/{id}",
+    summary: "Revoke an API key",
+    needs: "admin",
+    answer: done,
+  },
+} as const satisfies Record<string, Operation>;
+
+export type Operations = typeof OPERATIONS;

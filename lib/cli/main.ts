@@ -1,0 +1,19 @@
+import { Command } from "commander";
+import manifest from "../../package.json";
+import { importCommand } from "./import";
+import { serveCommand } from "./serve";
+
+const program = new Command("toolfault")
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions();
+for (const command of [serveCommand(), importCommand()]) program.addCommand(command);
+
+// A reader such as `head` may close the pipe early, which is no error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+await program
+  .parseAsync()
+  .catch((error: unknown) => program.error(error instanceof Error ? error.message : String(error)));

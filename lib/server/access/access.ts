@@ -1,0 +1,89 @@
+import { ApiError } from "../../api/errors";
+import type { Need } from "../../api/operation";
+import type { Reader } from "../../store/db/database";
+import { findKey, looksLikeKey } from "../../store/keys";
+import { createSessions } from "./session";
+import { createTokenCheck } from "./token-check";
+
+/** Set by the server on every request, over whatever the client sent. */
+export const ADDRESS_HEADER = "x-toolfault-address";
+
+type RequestHeaders = Pick<Headers, "get">;
+
+/** A caller who was let in. One who came with a key is held to its project. */
+export interface Caller {
+  project?: string;
+}
+
+export interface Access {
+  /** Throws a 401 or a 403 that says what is missing. */
+  admit(headers: RequestHeaders, needs: Need): Promise<Caller>;
+  /** These give a value for `Set-Cookie`. */
+  logIn(headers: RequestHeaders, token: string): Promise<string>;
+  logOut(): string;
+}
+
+const bearerOf = (headers: RequestHeaders): string | undefined =>
+  /^Bearer +(.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+
+/** With no admin token there is no login, and anyone who can reach the server is its admin. */
+export function createAccess(db: Reader, adminToken: string | undefined, secureCookies: boolean): Access {
+  if (adminToken === undefined) return openAccess(db);
+  const sessions = createSessions(adminToken, secureCookies);
+  const check = createTokenCheck(adminToken);
+  const isAdminToken = (headers: RequestHeaders, attempt: string): Promise<boolean> =>
+    check(attempt, headers.get(ADDRESS_HEADER) ?? "");
+
+  return {
+    async admit(headers, needs) {
+      if (needs === "nothing") return {};
+      const bearer = bearerOf(headers);
+      if (bearer !== undefined && looksLikeKey(bearer)) return admitKey(db, bearer, needs);
+      if (await sessions.isIn(headers.get("cookie"))) return {};
+      if (bearer === undefined)
+        throw new ApiError(401, "Log in, or send an API key as `Authorization: Bearer KEY`.");
+      if (await isAdminToken(headers, bearer)) return {};
+      throw new ApiError(401, "That is neither an API key nor the admin token.");
+    },
+    async logIn(headers, token) {
+      if (!(await isAdminToken(headers, token))) throw new ApiError(401, "That is not the admin token.");
+      return sessions.begin();
+    },
+    logOut: sessions.end,
+  };
+}
+
+function openAccess(db: Reader): Access {
+  const noLogin = (): never => {
+    throw new ApiError(400, "This server is on loopback and has no login.");
+  };
+  return {
+    async admit(headers, needs) {
+      // One of this server's keys means the same with or without a login. Any other is meant for somewhere else.
+      const bearer = bearerOf(headers) ?? "";
+      const isOwnKey = needs !== "nothing" && looksLikeKey(bearer) && (await findKey(db, bearer));
+      return isOwnKey ? admitKey(db, bearer, needs) : {};
+    },
+    logIn: async () => noLogin(),
+    logOut: noLogin,
+  };
+}
+
+async function admitKey(db: Reader, bearer: string, needs: Need): Promise<Caller> {
+  const key = await findKey(db, bearer);
+  if (!key) throw new ApiError(401, "This server has no such API key.");
+  if (key.revokedAt !== null) throw new ApiError(401, "This API key was revoked.");
+  if (key.kind !== needs) {
+    throw new ApiError(
+      403,
+      `This is a ${key.kind} key, and that needs ${needs === "admin" ? "the admin token" : `a ${needs} key`}.`,
+    );
+  }
+  return { project: key.project };
+}
+
+export function checkProject(caller: Caller, project: string): void {
+  if (caller.project !== undefined && caller.project !== project) {
+    throw new ApiError(403, `This key belongs to project "${caller.project}", not to "${project}".`);
+  }
+}

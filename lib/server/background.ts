@@ -1,0 +1,9 @@
+import { SECOND } from "../core/durations";
+import { rebuildStep } from "../store/derive/rebuild";
+import type { App } from "./app";
+import type { Job } from "./jobs";
+
+/** What every server does besides answering. Any number of servers may do it at once. */
+export function backgroundJobs({ db }: App): Job[] {
+  return [{ name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) }];
+}

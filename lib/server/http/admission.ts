@@ -1,0 +1,31 @@
+import { ApiError } from "../../api/errors";
+import { LIMITS } from "../../core/limits";
+
+/** Bounds the memory that request bodies hold while they wait for the database. */
+export interface Admission {
+  /** Runs `work`, which must `charge` each byte that it holds. Either throws a 429 when the server is full. */
+  run<Result>(work: (charge: (bytes: number) => void) => Promise<Result>): Promise<Result>;
+}
+
+export function createAdmission({ requests = 256, bytes = 4 * LIMITS.bodyBytes } = {}): Admission {
+  const held = { requests: 0, bytes: 0 };
+  const overloaded = (): ApiError =>
+    new ApiError(429, "The server is overloaded. Send this again in a moment.", 1);
+  return {
+    async run(work) {
+      if (held.requests >= requests) throw overloaded();
+      let charged = 0;
+      held.requests++;
+      try {
+        return await work((more) => {
+          if (held.bytes + more > bytes) throw overloaded();
+          held.bytes += more;
+          charged += more;
+        });
+      } finally {
+        held.requests--;
+        held.bytes -= charged;
+      }
+    },
+  };
+}

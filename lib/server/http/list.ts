@@ -1,0 +1,33 @@
+import type { z } from "zod";
+import { parseOrRefuse } from "../../api/errors";
+import type { Filter } from "../../api/filters";
+import { formatSchema, type AnswerOf, type Operation } from "../../api/operation";
+import type { Reader } from "../../store/db/database";
+import { exportResponse } from "./export";
+import { handle, type RouteHandler } from "./handle";
+
+const EXPORT_PAGE = 500;
+
+/** A route for a list, as one page of JSON or as an export of every match. The answer's first field holds the items. */
+export function handleList<Op extends Operation<z.ZodType, z.ZodObject>>(
+  operation: Op,
+  list: (db: Reader, filter: Filter, now: number) => Promise<AnswerOf<Op>>,
+): RouteHandler {
+  const [name, items] = Object.entries(operation.answer.shape)[0] as [string, z.ZodArray<z.ZodObject>];
+  const columns = Object.keys(items.element.shape);
+
+  return handle(operation, async ({ app, request, filter, now }) => {
+    const { format } = parseOrRefuse(formatSchema, {
+      format: new URL(request.url).searchParams.get("format") || undefined,
+    });
+    const db = await app.readerFor(filter.project);
+    if (format === "json") return list(db, filter, now);
+    return exportResponse({ name, format, columns }, async (cursor) => {
+      const page = (await list(db, { ...filter, cursor, limit: EXPORT_PAGE }, now)) as Record<
+        string,
+        unknown
+      >;
+      return { items: page[name] as object[], next: typeof page.next === "string" ? page.next : null };
+    });
+  });
+}

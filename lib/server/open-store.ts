@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { defaultRedactor } from "../core/redact";
+import type { Location } from "../store/db/connect";
+import type { Database } from "../store/db/database";
+import { outageOf } from "../store/db/errors";
+import { readMigrations } from "../store/db/migrate";
+import { openDatabase } from "../store/db/open";
+import { PACKAGE_ROOT } from "./package-root";
+
+/** Where the data is, with no password. */
+export function describeLocation(location: Location): string {
+  if ("file" in location) return location.file;
+  const url = URL.parse(location.url);
+  return url ? `postgres://${url.host}${url.pathname}` : "TOOLFAULT_DATABASE_URL";
+}
+
+/** Opens and migrates the database, or throws an error for the user. */
+export async function openStore(location: Location): Promise<Database> {
+  try {
+    return await openDatabase(location, readMigrations(join(PACKAGE_ROOT, "prisma/migrations")));
+  } catch (error) {
+    const reason =
+      outageOf(error) ?? defaultRedactor.text((error as Error).message.trim().split("\n").at(-1) ?? "");
+    throw new Error(`Cannot open the database at ${describeLocation(location)}: ${reason}`, { cause: error });
+  }
+}

@@ -1,0 +1,98 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { createServer, type RequestListener, type Server } from "node:http";
+import { isIPv6, type AddressInfo } from "node:net";
+import { join } from "node:path";
+import { SECOND } from "../core/durations";
+import { rebuildOutdated } from "../store/derive/rebuild";
+import { createAccess } from "./access/access";
+import { adminTokenOf } from "./access/admin-token";
+import { installApp, type App } from "./app";
+import { backgroundJobs } from "./background";
+import { passGate } from "./gate";
+import { createAdmission } from "./http/admission";
+import { startJobs } from "./jobs";
+import { openStore } from "./open-store";
+import { PACKAGE_ROOT } from "./package-root";
+import type { Settings } from "./settings";
+
+export interface RunningServer {
+  /** Where people reach it, and where this machine does. */
+  url: string;
+  localUrl: string;
+  /** Present if a login is needed. */
+  admin?: { token: string; isNew: boolean; file?: string };
+  /** Lets the requests under way finish, then closes the database. */
+  close(): Promise<void>;
+}
+
+const DRAIN_LIMIT = 20 * SECOND;
+
+export async function startServer(settings: Settings): Promise<RunningServer> {
+  const [db, handle] = await Promise.all([openStore(settings.location), loadDashboard()]);
+  await rebuildOutdated(db);
+
+  const server = createServer((request, response) => {
+    if (!server.listening) response.setHeader("connection", "close");
+    if (passGate(request, response, settings)) handle(request, response);
+  });
+  // Longer than a reverse proxy keeps an idle connection, so that it is never the server that closes one in use.
+  server.keepAliveTimeout = 65 * SECOND;
+  const localUrl = await listen(server, settings).catch(async (error: unknown) => {
+    await db.close();
+    throw error;
+  });
+
+  const admin = settings.needsLogin ? adminTokenOf(settings) : undefined;
+  const app: App = {
+    db,
+    settings,
+    access: createAccess(db, admin?.token, settings.publicUrl?.protocol === "https:"),
+    admission: createAdmission(),
+    url: settings.publicUrl?.origin ?? localUrl,
+    now: Date.now,
+    readerFor: async () => db,
+  };
+  installApp(app);
+  const stopJobs = startJobs(backgroundJobs(app), console.error);
+
+  async function close(): Promise<void> {
+    await Promise.all([drain(server), stopJobs()]);
+    await db.close();
+  }
+  return { url: app.url, localUrl, admin, close };
+}
+
+async function loadDashboard(): Promise<RequestListener> {
+  if (!existsSync(join(PACKAGE_ROOT, ".next/BUILD_ID")))
+    throw new Error("The dashboard is not built. Run `npm run build`.");
+  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
+  const { default: next } = await import("next");
+  const dashboard = next({ dev: false, dir: PACKAGE_ROOT });
+  await dashboard.prepare();
+  const handle = dashboard.getRequestHandler();
+  return (request, response) => void handle(request, response);
+}
+
+async function listen(server: Server, { host, port }: Settings): Promise<string> {
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const reason =
+      code === "EADDRINUSE" ? "it is in use. Stop what is there, or choose another with --port." : message;
+    throw new Error(`Cannot listen on port ${port} of ${host}: ${reason}`, { cause: error });
+  }
+  const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${(server.address() as AddressInfo).port}`;
+}
+
+async function drain(server: Server): Promise<void> {
+  const closed = once(server.close(), "close");
+  // A connection that was busy at the start stays open once it is idle, unless it is closed then.
+  const sweep = setInterval(() => server.closeIdleConnections(), 50);
+  const giveUp = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT);
+  await closed;
+  clearInterval(sweep);
+  clearTimeout(giveUp);
+}
