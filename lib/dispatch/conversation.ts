@@ -38,12 +38,13 @@ export interface Conversation {
     params: ParamsOf<Client>,
     options?: AgentOptions<Client>,
   ): Promise<AgentResult<Client>>;
-  /** The dispatcher's tools, for the SDK's `toolRunner`. */
+  /** The dispatcher's tools, for one run of the SDK's `toolRunner`. It starts the cap's count again. */
   runnerTools(): RunnerTool[];
 }
 
 export class LiveConversation implements Conversation {
   id: string | undefined;
+  parent?: string;
   readonly #runtime: Runtime;
   readonly #failing = new FailingTurns();
   #nextSeq = 0;
@@ -89,6 +90,7 @@ export class LiveConversation implements Conversation {
   }
 
   runnerTools(): RunnerTool[] {
+    this.reset();
     return runnerTools(this.#definitions(), (blocks, signal) => {
       const calls = this.#callsIn(blocks, {});
       const facts = this.#runtime.shared?.turns.get(calls[0]!.toolUseId) ?? { turn: calls[0]!.id };
@@ -113,7 +115,7 @@ export class LiveConversation implements Conversation {
 
   /** The calls to answer, each id once. */
   #callsIn(blocks: JsonObject[], message: { id?: string }): TurnCall[] {
-    const calls: TurnCall[] = [];
+    const calls = new Map<string, TurnCall>();
     for (const block of blocks) {
       if (!isCallBlock(block)) continue;
       const seq = this.#nextSeq++;
@@ -122,10 +124,11 @@ export class LiveConversation implements Conversation {
         ? block.id
         : hashOf(this.id ?? randomUUID(), message.id ?? randomUUID(), block.id, seq);
       const conversation = (this.id ??= id);
-      if (block.type !== "tool_use" || calls.some((call) => call.toolUseId === block.id)) continue;
+      if (block.type !== "tool_use" || calls.has(block.id)) continue;
       const toolset = asText(block.toolset_name);
-      calls.push({
+      calls.set(block.id, {
         id,
+        parent: this.parent,
         toolUseId: block.id,
         tool: toolNameOf(block),
         toolset,
@@ -134,7 +137,7 @@ export class LiveConversation implements Conversation {
         seq,
       });
     }
-    return calls;
+    return [...calls.values()];
   }
 
   #recordServerTools(message: AssistantMessage, blocks: JsonObject[], firstSeq: number): void {
@@ -151,7 +154,7 @@ export class LiveConversation implements Conversation {
     for (const event of events) {
       if (shared?.recorded.get(event.toolUseId!) !== undefined) continue;
       shared?.recorded.set(event.toolUseId!, event.conversation);
-      recorder.record(event);
+      recorder.record({ ...event, parentConversation: this.parent });
     }
     this.#openServerCalls = content
       .filter(isCallBlock)

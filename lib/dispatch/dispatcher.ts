@@ -1,4 +1,3 @@
-import { LIMITS } from "../core/limits";
 import { RecentMap } from "../messages/recent-map";
 import { check, type RecordingOptions } from "../recorder/options";
 import { controlsOf, Recorder, type Recording } from "../recorder/recorder";
@@ -6,6 +5,7 @@ import { strictLimitWarnings } from "../schema/strict";
 import type { ApiTool, HistoryMessage } from "./api-types";
 import { systemClock, type Clock } from "./clock";
 import { LiveConversation, type Conversation } from "./conversation";
+import { conversationName } from "./conversation-name";
 import type { Tool } from "./define-tool";
 import type { Runtime } from "./runtime";
 import { middlewareFor, type Middleware } from "./sdk/middleware";
@@ -20,13 +20,15 @@ export interface DispatcherOptions extends RecordingOptions {
 export interface ConversationOptions {
   /** The messages so far, for a server that keeps no state between requests. */
   history?: readonly HistoryMessage[];
+  /** For a subagent, the id of the conversation that started it. */
+  parent?: string | number;
 }
 
 export interface Dispatcher extends Recording {
   /** The `tools` of a Messages API request. */
   readonly definitions: ApiTool[];
   /** The same id gives the same conversation. Without an id it is named after its first call. */
-  conversation(id?: string, options?: ConversationOptions): Conversation;
+  conversation(id?: string | number, options?: ConversationOptions): Conversation;
   /** An SDK middleware that records, once, the calls that this dispatcher does not see. */
   middleware(): Middleware;
 }
@@ -62,18 +64,16 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
   const conversations = new RecentMap<LiveConversation>(REMEMBERED_CONVERSATIONS);
 
   function conversationNamed(id: string): LiveConversation {
-    check(
-      id !== "" && id.length <= LIMITS.nameLength,
-      `a conversation's id must be 1 to ${LIMITS.nameLength} characters long`,
-    );
     return conversations.set(id, conversations.get(id) ?? new LiveConversation(runtime, id));
   }
 
   return {
     ...controlsOf(recorder),
     definitions,
-    conversation(id, { history } = {}) {
-      const conversation = id == null ? new LiveConversation(runtime) : conversationNamed(String(id));
+    conversation(id, { history, parent } = {}) {
+      const name = conversationName(id);
+      const conversation = name === undefined ? new LiveConversation(runtime) : conversationNamed(name);
+      conversation.parent ??= conversationName(parent);
       if (history) conversation.restore(history);
       return conversation;
     },

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "../core/json";
 import { cut, wellFormed } from "../core/text";
+import { asText } from "../messages/blocks";
 import type { ContentBlock } from "./api-types";
 
 const NO_OUTPUT = "(no output)";
@@ -8,8 +9,11 @@ const CUT_NOTE = "\n[The result was cut. Ask for less to see the rest.]";
 /** The fields that each kind of block needs, and those that it may have. Anything else is data. */
 const BLOCKS = new Map<unknown, { needs: (block: JsonObject) => boolean; fields: string[] }>([
   ["text", { needs: ({ text }) => typeof text === "string", fields: ["text", "citations"] }],
-  ["image", { needs: hasSource, fields: ["source", "transformations"] }],
-  ["document", { needs: hasSource, fields: ["source", "title", "context", "citations"] }],
+  ["image", { needs: hasSource(/^image\/(jpeg|png|gif|webp)$/), fields: ["source", "transformations"] }],
+  [
+    "document",
+    { needs: hasSource(/^application\/pdf$/), fields: ["source", "title", "context", "citations"] },
+  ],
   [
     "search_result",
     { needs: ({ content }) => Array.isArray(content), fields: ["source", "title", "content", "citations"] },
@@ -21,16 +25,19 @@ const BLOCKS = new Map<unknown, { needs: (block: JsonObject) => boolean; fields:
 export function toContent(value: unknown, maxLength: number): string | ContentBlock[] {
   if (typeof value === "string") return toText(value, maxLength);
   const blocks = Array.isArray(value) ? value : isBlock(value) && value.type !== "text" ? [value] : [];
-  if (blocks.length === 0 || !isBlock(blocks[0]) || !Array.from(blocks).every(isBlock)) {
-    return toText(toJson(value) ?? "", maxLength);
-  }
-  const copies = JSON.parse(toJson(blocks)!, (_key, item: unknown) =>
-    typeof item === "string" ? wellFormed(item) : item,
-  ) as ContentBlock[];
-  const content = copies
+  // The copies are what is checked, since a getter or `toJSON` could make the originals lie.
+  const copies = isBlock(blocks[0]) ? wellFormedCopy(blocks) : undefined;
+  if (!Array.isArray(copies) || !copies.every(isBlock)) return toText(toJson(value) ?? "", maxLength);
+  const content = (copies as ContentBlock[])
     .filter((block) => block.type !== "text" || block.text.trim() !== "")
     .map((block) => (block.type === "text" ? { ...block, text: toText(block.text, maxLength) } : block));
   return content.length > 0 ? content : NO_OUTPUT;
+}
+
+function wellFormedCopy(value: object): unknown {
+  return JSON.parse(toJson(value) ?? "null", (_key, item: unknown) =>
+    typeof item === "string" ? wellFormed(item) : item,
+  );
 }
 
 function toText(text: string, maxLength: number): string {
@@ -47,8 +54,16 @@ function isBlock(value: unknown): value is JsonObject {
   );
 }
 
-function hasSource({ source }: JsonObject): boolean {
-  return isObject(source) && typeof source.type === "string";
+/** Throws for data that the API would refuse: as a block it fails the request, and as text it is noise. */
+function hasSource(mediaTypes: RegExp): (block: JsonObject) => boolean {
+  return ({ type, source }) => {
+    if (!isObject(source) || typeof source.type !== "string") return false;
+    if (source.type !== "base64" || (asText(source.data) && mediaTypes.test(String(source.media_type))))
+      return true;
+    throw new TypeError(
+      `The ${type} block needs base64 text as its data, and a media_type that matches ${mediaTypes}.`,
+    );
+  };
 }
 
 function toJson(value: unknown): string | undefined {

@@ -1,5 +1,5 @@
 import { retryAfterMs } from "../core/backoff";
-import { isFailureClass, type FailureClass } from "../core/classes";
+import { blameOf, isFailureClass, type FailureClass } from "../core/classes";
 import { classify } from "../core/classify";
 import { LIMITS } from "../core/limits";
 import type { Redactor } from "../core/redact";
@@ -7,7 +7,7 @@ import { snapshot } from "../core/snapshot";
 import { cut } from "../core/text";
 import type { Failure } from "./outcome";
 import { ToolFailure } from "./tool-failure";
-import { scrubForeignText, scrubText } from "./wording/scrub";
+import { scrubDependencyText, scrubForeignText, scrubText } from "./wording/scrub";
 
 const MAX_CAUSES = 8;
 const BUG = /^(TypeError|ReferenceError|RangeError|SyntaxError|EvalError|URIError|AssertionError|ZodError)$/;
@@ -27,12 +27,14 @@ export function failureOfThrown(thrown: unknown, tool: string, redactor: Redacto
 }
 
 function fromToolFailure(thrown: ToolFailure, redactor: Redactor): Failure {
-  const failureClass = read(thrown, "class");
+  const givenClass = read(thrown, "class");
+  const failureClass = isFailureClass(givenClass) ? givenClass : "unknown";
+  const scrub = blameOf(failureClass) === "input" ? scrubText : scrubDependencyText;
   const retryable = read(thrown, "retryable");
   const next = textAt(thrown, "next");
   return {
-    class: isFailureClass(failureClass) ? failureClass : "unknown",
-    cause: scrubText(textAt(thrown, "message") ?? "", redactor),
+    class: failureClass,
+    cause: scrub(textAt(thrown, "message") ?? "", redactor),
     next: next && scrubText(next, redactor),
     retryable: typeof retryable === "boolean" ? retryable : undefined,
     retryAfterMs: countAt(thrown, "retryAfterMs"),
@@ -72,16 +74,21 @@ function fromError(chain: unknown[], tool: string, redactor: Redactor, now: numb
   });
   const failureClass =
     classOfType(chain, message) ?? (byRules === "unknown" ? undefined : byRules) ?? "internal";
-  const said = scrubForeignText(message, redactor);
   return {
     class: failureClass,
-    cause: failureClass === "internal" ? `${tool} hit an internal error${said ? `: ${said}` : "."}` : said,
+    cause: causeOf(failureClass, tool, scrubForeignText(message, redactor)),
     code,
     httpStatus,
     requestId: textAt(thrown, "requestId") ?? textAt(thrown, "requestID") ?? textAt(thrown, "request_id"),
     retryAfterMs: retryAfterMs(headerOf(thrown, "retry-after") ?? headerOf(response, "retry-after"), now),
     mayHaveActed: failureClass === "timeout" || failureClass === "cancelled",
   };
+}
+
+function causeOf(failureClass: FailureClass, tool: string, said: string): string {
+  const ending = said ? `: ${said}` : ".";
+  if (failureClass === "internal") return `${tool} hit an internal error${ending}`;
+  return blameOf(failureClass) === "environment" ? `A service that ${tool} depends on failed${ending}` : said;
 }
 
 function classOfType(chain: unknown[], message: string): FailureClass | undefined {
@@ -114,7 +121,7 @@ function describeLink(link: unknown, redactor: Redactor): string {
   return cut(redactor.text(cut(text, LIMITS.detailLength)), LIMITS.detailLength / 3);
 }
 
-export function isToolFailure(value: unknown): value is ToolFailure {
+function isToolFailure(value: unknown): value is ToolFailure {
   return attempt(() => value instanceof ToolFailure) ?? false;
 }
 

@@ -20,6 +20,7 @@ export const SOURCE = "dispatch";
 export interface TurnCall extends Call {
   tool: string;
   toolset?: string;
+  parent?: string;
   seq: number;
 }
 
@@ -95,6 +96,7 @@ function eventOf(
     usage: facts.usage,
     durationMs: Math.max(Math.round(runtime.clock.now() - startedAt), 0),
     attempts: outcome.attempts,
+    parentConversation: call.parent,
     source: SOURCE,
   };
   if (!failure) {
@@ -133,9 +135,9 @@ function resultOf(
 
 function textFor(runtime: Runtime, call: TurnCall, failure: Failure, warning?: string): string {
   const tool = runtime.tools.get(call.tool)?.tool;
-  const cause = withoutInputSecrets(failure.cause, call.input, runtime.redactor);
+  const hide = (text: string) => withoutInputSecrets(text, call.input, runtime.redactor);
   return errorText(
-    { ...failure, cause },
+    { ...failure, cause: hide(failure.cause), next: failure.next && hide(failure.next) },
     { idempotent: tool?.idempotent, modelKey: tool && modelKeyOf(tool, call.input), warning },
   );
 }

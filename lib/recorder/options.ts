@@ -50,9 +50,9 @@ export function resolveSettings(
 ): Settings {
   const { project = DEFAULT_PROJECT, recordInputs = "always", onWarning = console.warn } = options;
   const { maxQueueBytes = 8 * 1024 * 1024, flushIntervalMs = 1_000 } = options;
-  const url = options.url || env.TOOLFAULT_URL || DEFAULT_URL;
-  const isName = typeof project === "string" && project !== "" && project.length <= LIMITS.nameLength;
-  check(isName, `project must be 1 to ${LIMITS.nameLength} characters long`);
+  const url = (options.url || env.TOOLFAULT_URL || DEFAULT_URL).trim();
+  const isName = typeof project === "string" && project !== "" && project.length <= LIMITS.projectLength;
+  check(isName, `project must be 1 to ${LIMITS.projectLength} characters long`);
   check(
     /^https?:\/\//.test(url) && URL.canParse(url),
     "url (or TOOLFAULT_URL) must start with http:// or https://",
@@ -65,7 +65,7 @@ export function resolveSettings(
     ...options,
     project,
     url,
-    key: options.key ?? env.TOOLFAULT_KEY,
+    key: (options.key || env.TOOLFAULT_KEY)?.trim(),
     recordInputs,
     maxQueueBytes,
     flushIntervalMs,

@@ -34,6 +34,8 @@ export class Outbox {
   #delivered = 0;
   #dropped = 0;
   #reportedDrops = 0;
+  /** This many of the first events are delivered or dropped. */
+  #settledThrough = 0;
   #batchEvents = BATCH_EVENTS;
 
   constructor(settings: Settings, sink: Sink) {
@@ -48,6 +50,12 @@ export class Outbox {
 
   get hasWork(): boolean {
     return this.#queue.size > 0 || this.#dropped > this.#reportedDrops;
+  }
+
+  /** Gives a test of whether all that is recorded so far has been settled and reported. */
+  checkpoint(): () => boolean {
+    const recorded = this.#recorded;
+    return () => this.#settledThrough >= recorded && this.#dropped === this.#reportedDrops;
   }
 
   /** Whether a batch should go now, without waiting for more events. */
@@ -77,6 +85,8 @@ export class Outbox {
   lose(reason: DropReason): void {
     this.#recorded++;
     this.#countDrop(reason);
+    if (reason === "closed")
+      this.#warnOnce(reason, "calls made after close() are not recorded. Use flush() to keep recording.");
   }
 
   announce(definition: string): void {
@@ -93,6 +103,7 @@ export class Outbox {
   /** Sends one batch. After `try_later` its events are back in the queue. */
   async sendBatch(signal: AbortSignal): Promise<Delivery> {
     const batch = this.#queue.take(this.#batchEvents, BATCH_BYTES);
+    const through = batch.length === this.#queue.size ? this.#recorded : this.#settledThrough;
     const announced = [...this.#unannounced];
     const drops = this.#dropped;
     const report: DropReport | undefined =
@@ -120,6 +131,7 @@ export class Outbox {
       this.#queue.putBack(batch);
     } else {
       this.#reportedDrops = drops;
+      this.#settledThrough = through;
       for (const definition of announced) this.#unannounced.delete(definition);
       this.#settle(batch, delivery);
     }

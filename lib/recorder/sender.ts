@@ -23,6 +23,7 @@ export class Sender {
   /** Until when the server asked to be left alone. */
   #quietUntil = 0;
   #isStopped = false;
+  #hasSentRefill = () => true;
 
   constructor(outbox: Outbox, intervalMs: number, refill: () => void) {
     this.#outbox = outbox;
@@ -42,7 +43,7 @@ export class Sender {
     this.#timer = setTimeout(() => void this.#send(), isUrgent ? 0 : wait).unref();
   }
 
-  /** Sends until nothing is left, the time is up, or the server seems to be down. */
+  /** Sends what waits now, unless the time is up or the server seems to be down. Later events are not waited for. */
   async flush(timeoutMs: number): Promise<void> {
     const deadline = Date.now() + timeoutMs;
     let timer: NodeJS.Timeout | undefined;
@@ -50,8 +51,10 @@ export class Sender {
     const timeUp = new Promise<true>(
       (resolve) => (timer = setTimeout(resolve, Math.min(timeoutMs, MAX_TIMER_MS), true)),
     );
-    if (!this.#outbox.hasWork && !this.#isStopped) this.#refill();
-    for (let isFirst = true; this.#outbox.hasWork && !this.#isStopped; isFirst = false) {
+    this.#refillIfEmpty();
+    const hasSent = this.#outbox.checkpoint();
+    const isDone = () => this.#isStopped || !this.#outbox.hasWork || (hasSent() && this.#hasSentRefill());
+    for (let isFirst = true; !isDone(); isFirst = false) {
       const backoff = isFirst ? 0 : this.#backoffMs;
       const wait = Math.max(backoff, this.#quietUntil - Date.now());
       if (backoff > FLUSH_PATIENCE_MS || Date.now() + wait > deadline) break;
@@ -74,11 +77,17 @@ export class Sender {
     await this.#request?.done;
   }
 
+  #refillIfEmpty(): void {
+    if (this.#outbox.hasWork || this.#isStopped) return;
+    this.#refill();
+    if (this.#outbox.hasWork) this.#hasSentRefill = this.#outbox.checkpoint();
+  }
+
   #send(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (!this.#request && !this.#isStopped) {
-      if (!this.#outbox.hasWork) this.#refill();
+      this.#refillIfEmpty();
       if (!this.#outbox.hasWork) return Promise.resolve();
       const controller = new AbortController();
       this.#request = { controller, done: this.#attempt(controller) };
@@ -96,7 +105,7 @@ export class Sender {
       this.#quietUntil = Date.now() + Math.min(delivery.retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
     } else {
       this.#failures = this.#backoffMs = 0;
-      if (!this.#outbox.hasWork && !this.#isStopped) this.#refill();
+      this.#refillIfEmpty();
     }
     if (this.#outbox.hasWork) this.schedule();
   }

@@ -40,8 +40,9 @@ export interface AgentResult<Client extends MessagesClient> {
   stoppedBy: "model" | "max_turns" | "signal";
 }
 
-type Reply = AssistantMessage & {
-  content: { type: string; text?: string }[];
+type Block = { type: string; id?: string; text?: string };
+type Reply = Omit<AssistantMessage, "content"> & {
+  content: Block[];
   container?: { id: string } | null;
 };
 
@@ -94,7 +95,8 @@ export async function runAgent<Client extends MessagesClient>(
     const history = turns === 1 ? request.messages : undefined;
     // Code that calls tools lives in a container, which the next request has to name.
     if (reply.container) request.container ??= reply.container.id;
-    if (reply.content.length > 0) await append({ role: "assistant", content: reply.content });
+    if (reply.content.length > 0)
+      await append({ role: "assistant", content: withoutRepeatedCalls(reply.content) });
     const results = await conversation.dispatch(reply, { signal, history });
     if (results) await append(results);
 
@@ -109,9 +111,7 @@ export async function runAgent<Client extends MessagesClient>(
           ? "max_turns"
           : undefined;
     if (stoppedBy) {
-      const text = reply.content
-        .flatMap((block: Reply["content"][number]) => (block.type === "text" ? block.text : []))
-        .join("");
+      const text = reply.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("");
       return {
         message: reply as ReplyOf<Client>,
         text,
@@ -121,6 +121,12 @@ export async function runAgent<Client extends MessagesClient>(
       };
     }
   }
+}
+
+/** The API refuses a history in which two calls have one id. */
+function withoutRepeatedCalls(content: Block[]): Block[] {
+  const seen = new Set<string | undefined>();
+  return content.filter(({ type, id }) => type !== "tool_use" || (!seen.has(id) && seen.add(id)));
 }
 
 function hasRoomToRetry({ stop_reason }: Reply): boolean {

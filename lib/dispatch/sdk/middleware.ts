@@ -4,6 +4,7 @@ import type { Message } from "../../messages/blocks";
 import type { RecordingOptions } from "../../recorder/options";
 import { controlsOf, Recorder, type Recording } from "../../recorder/recorder";
 import { systemClock } from "../clock";
+import { conversationName } from "../conversation-name";
 import { replyOfStream } from "./stream-reply";
 import { TrafficObserver, type TrafficRuntime } from "./traffic";
 
@@ -40,7 +41,7 @@ export function middlewareFor(runtime: TrafficRuntime): Middleware {
   }
 
   return async (request, next, context) => {
-    const conversation = request.headers.get(CONVERSATION_HEADER) || undefined;
+    const conversation = conversationName(request.headers.get(CONVERSATION_HEADER));
     const forwarded =
       conversation === undefined ? request : { ...request, headers: without(request.headers) };
     const body =

@@ -21,14 +21,16 @@ const HOSTS: readonly RegExp[] = [
   /\b(?:host|hostname|server|data source|user id|uid|dbname)=[^\s;]+/gi,
 ];
 
-/** In text that the tool's author did not write, anything that looks like a host is taken to be internal. */
+/** In text about a dependency these are taken to be internal. Elsewhere they may be data. */
 const POSSIBLE_HOSTS: readonly RegExp[] = [
   /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}\b(?::\d{2,5})?/g,
   /(?<![\w./-])[a-z][\w.-]{0,100}:\d{4,5}\b/gi,
-  /(?<![\w./@-])(?:[a-z\d-]{1,63}\.){2,8}(?:com|net|org|io|dev|cloud|app)\b/gi,
+
   /(?<=\b(?:host|server)(?: at)? ["'`])[\w.-]+/gi,
   /(?<=\b(?:host|connect(?:ing|ion)? to) )[a-z]+[\d.-][\w.-]*\w/gi,
 ];
+
+const DOMAIN = /(?<![\w./@-])(?:[a-z\d-]{1,63}\.){2,8}(?:com|net|org|io|dev|cloud|app)\b/gi;
 
 /** A tool author's message without secrets, stack frames, connection strings and internal hosts. */
 export function scrubText(text: string, redactor: Redactor): string {
@@ -41,9 +43,14 @@ export function scrubText(text: string, redactor: Redactor): string {
     .trim();
 }
 
+/** The same for a message about a dependency, which often quotes that dependency's own error. */
+export function scrubDependencyText(text: string, redactor: Redactor): string {
+  return hide(scrubText(text, redactor), POSSIBLE_HOSTS);
+}
+
 /** The same for the message of any other error, which may come from deep inside a dependency. */
 export function scrubForeignText(text: string, redactor: Redactor): string {
-  return hide(scrubText(text, redactor).replace(URL_IN_TEXT, ADDRESS), POSSIBLE_HOSTS);
+  return hide(scrubText(text, redactor), [URL_IN_TEXT, ...POSSIBLE_HOSTS, DOMAIN]);
 }
 
 function hide(text: string, patterns: readonly RegExp[]): string {
