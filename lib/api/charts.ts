@@ -40,3 +40,13 @@ export interface Slice extends Omit<ToolSummary, "name"> {
 
 export const SLICE_DIMENSIONS = ["release", "model", "environment"] as const;
 export type SliceDimension = (typeof SLICE_DIMENSIONS)[number];
+
+/** A moment to point out on a chart. */
+export interface ChartMark {
+  kind: "version" | "alert";
+  at: number;
+  label: string;
+}
+
+/** One count of a few tools over time. `tool` is null for all the others together. */
+export type ToolSeries = { tool: string | null; values: number[] }[];

@@ -4,6 +4,7 @@ import { ApiError } from "./errors";
 import type { FilterParams } from "./filters";
 import type { AnswerOf, ExportFormat, Operation } from "./operation";
 import { OPERATIONS, type Operations } from "./operations";
+import { withQuery } from "./pages";
 
 export interface Arguments<Op extends Operation> {
   id?: string;
@@ -26,11 +27,7 @@ export function pathFor(
   name: keyof Operations,
   { id = "", query = {} }: Pick<Arguments<Operation>, "id" | "query">,
 ): string {
-  const given = Object.entries(query).flatMap(([key, value]) =>
-    value === undefined ? [] : [[key, String(value)]],
-  );
-  const path = OPERATIONS[name].path.replace("{id}", () => encodeURIComponent(id));
-  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+  return withQuery(OPERATIONS[name].path.replace("{id}", () => encodeURIComponent(id)), query);
 }
 
 /** `url` is empty in the dashboard, which calls its own origin. */

@@ -37,9 +37,11 @@ export interface LoopDetail {
   isCut: boolean;
 }
 
+export const LONGEST_COSTED_RUN = 6;
+
 /** What runs of one length cost, on average. */
 export interface RetryCost {
-  /** Failing turns. The last row is that many or more. */
+  /** Failing turns. Longer runs count as `LONGEST_COSTED_RUN`. */
   turns: number;
   runs: number;
   tokens: number | null;

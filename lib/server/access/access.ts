@@ -26,13 +26,15 @@ export interface Access {
 const bearerOf = (headers: RequestHeaders): string | undefined =>
   /^Bearer +(.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
 
+const tooMany = (seconds: number): string => `Too many wrong tokens. Try again in ${seconds} seconds.`;
+
 /** With no admin token there is no login, and anyone who can reach the server is its admin. */
 export function createAccess(db: Reader, adminToken: string | undefined, secureCookies: boolean): Access {
   if (adminToken === undefined) return openAccess(db);
   const sessions = createSessions(adminToken, secureCookies);
-  const check = createTokenCheck(adminToken);
-  const isAdminToken = (headers: RequestHeaders, attempt: string): Promise<boolean> =>
-    check(attempt, headers.get(ADDRESS_HEADER) ?? "");
+  // Counted apart, so that a sender with a wrong key cannot lock people out of the dashboard.
+  const [checkLogin, checkBearer] = [createTokenCheck(adminToken), createTokenCheck(adminToken)];
+  const addressOf = (headers: RequestHeaders): string => headers.get(ADDRESS_HEADER) ?? "";
 
   return {
     async admit(headers, needs) {
@@ -42,11 +44,14 @@ export function createAccess(db: Reader, adminToken: string | undefined, secureC
       if (await sessions.isIn(headers.get("cookie"))) return {};
       if (bearer === undefined)
         throw new ApiError(401, "Log in, or send an API key as `Authorization: Bearer KEY`.");
-      if (await isAdminToken(headers, bearer)) return {};
-      throw new ApiError(401, "That is neither an API key nor the admin token.");
+      const { isRight, waitSeconds } = await checkBearer(bearer, addressOf(headers));
+      if (isRight) return {};
+      throw new ApiError(401, waitSeconds ? `That is no API key. ${tooMany(waitSeconds)}` : "That is neither an API key nor the admin token.");
     },
     async logIn(headers, token) {
-      if (!(await isAdminToken(headers, token))) throw new ApiError(401, "That is not the admin token.");
+      const { isRight, waitSeconds } = await checkLogin(token, addressOf(headers));
+      if (waitSeconds) throw new ApiError(429, tooMany(waitSeconds), waitSeconds);
+      if (!isRight) throw new ApiError(401, "That is not the admin token.");
       return sessions.begin();
     },
     logOut: sessions.end,

@@ -1,12 +1,11 @@
 import sql from "sql-template-tag";
 import type { Scope } from "../../api/filters";
-import type { RetryCost } from "../../api/loops";
+import { LONGEST_COSTED_RUN, type RetryCost } from "../../api/loops";
 import { groupBy, sumOf } from "../../core/collections";
 import { within } from "../db/clauses";
 import type { Reader } from "../db/database";
 import type { RunRow } from "../derive/thread";
 
-const LONGEST = 6;
 /** Of loops and of shorter runs each, so that rare long runs are not crowded out. */
 const SAMPLE = 500;
 
@@ -20,7 +19,7 @@ export async function retryCosts(db: Reader, scope: Scope, tool: string): Promis
         ORDER BY started_at DESC LIMIT ${SAMPLE}`),
     ),
   );
-  return [...groupBy(samples.flat(), ({ turns }) => Math.min(turns, LONGEST))]
+  return [...groupBy(samples.flat(), ({ turns }) => Math.min(turns, LONGEST_COSTED_RUN))]
     .map(([turns, runs]) => ({
       turns,
       runs: runs.length,

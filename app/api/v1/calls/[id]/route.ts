@@ -1,0 +1,8 @@
+import { OPERATIONS } from "@/lib/api/operations";
+import { handle, orNotFound } from "@/lib/server/http/handle";
+import { callDetail } from "@/lib/store/queries/call-detail";
+
+export const GET = handle(OPERATIONS.getCall, async ({ app, filter: { project }, id }) => {
+  const { call } = orNotFound(await callDetail(await app.readerFor(project), project, id), "call");
+  return { call };
+});

@@ -1,0 +1,5 @@
+import { OPERATIONS } from "@/lib/api/operations";
+import { handleList } from "@/lib/server/http/list";
+import { listLoops } from "@/lib/store/queries/list-loops";
+
+export const GET = handleList(OPERATIONS.listLoops, listLoops);

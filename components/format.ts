@@ -1,0 +1,35 @@
+import { TZDate } from "@date-fns/tz";
+import { format } from "date-fns";
+import { DAY, HOUR, MINUTE, SECOND } from "@/lib/core/durations";
+
+export { formatCount, formatDuration, formatPercent } from "@/lib/core/figures";
+
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
+
+export const formatCompact = (count: number): string => COMPACT.format(count);
+
+/** With date-fns and not `Intl`, whose text differs between the server and the browser. */
+export function formatInZone(time: number | string, timeZone: string, pattern: string): string {
+  return format(new TZDate(new Date(time).getTime(), timeZone), pattern);
+}
+
+export function formatAgo(time: number, now: number, timeZone: string): string {
+  const ago = now - time;
+  if (Math.abs(ago) < MINUTE) return ago < 5 * SECOND ? "just now" : `${Math.floor(ago / SECOND)}s ago`;
+  if (ago < 0 || ago >= 30 * DAY) return formatInZone(time, timeZone, "d MMM yyyy");
+  if (ago < HOUR) return `${Math.floor(ago / MINUTE)}m ago`;
+  return ago < DAY ? `${Math.floor(ago / HOUR)}h ago` : `${Math.floor(ago / DAY)}d ago`;
+}
+
+export function formatRange(from: number, to: number, timeZone: string): string {
+  const at = (time: number, pattern: string): string => formatInZone(time, timeZone, pattern);
+  const [firstDay, lastDay] = [at(from, "d MMM yyyy"), at(to - 1, "d MMM yyyy")];
+  if (at(from, "HHmm") === "0000" && at(to, "HHmm") === "0000") return firstDay === lastDay ? firstDay : `${at(from, "d MMM")} – ${lastDay}`;
+  return `${at(from, "d MMM HH:mm")} – ${at(to, firstDay === lastDay ? "HH:mm" : "d MMM HH:mm")}`;
+}
+
+/** An input on one line, with no braces or quotes around its names. */
+export function previewOf(input: unknown): string {
+  if (typeof input !== "object" || input === null || Array.isArray(input)) return JSON.stringify(input) ?? "";
+  return Object.entries(input).slice(0, 12).map(([key, value]) => `${key}: ${JSON.stringify(value).slice(0, 120)}`).join(", ") || "{}";
+}

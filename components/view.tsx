@@ -1,0 +1,57 @@
+"use client";
+import { useRouter } from "next/navigation";
+import { parseAsString, useQueryStates } from "nuqs";
+import { createContext, useContext, useTransition, type ReactNode, type TransitionStartFunction } from "react";
+import type { PageParams } from "@/lib/api/pages";
+import { Progress } from "./ui/progress";
+
+/** What the server drew this page for. */
+export interface Viewpoint {
+  project: string;
+  timeZone: string;
+  now: number;
+}
+
+const Context = createContext<(Viewpoint & { startTransition: TransitionStartFunction }) | undefined>(undefined);
+
+export function ViewProvider({ viewpoint, children }: { viewpoint: Viewpoint; children: ReactNode }) {
+  const [isPending, startTransition] = useTransition();
+  return (
+    <Context value={{ ...viewpoint, startTransition }}>
+      {isPending && <Progress />}
+      {children}
+    </Context>
+  );
+}
+
+export function useView() {
+  const view = useContext(Context);
+  if (!view) throw new Error("useView needs a ViewProvider.");
+  return view;
+}
+
+export function useRefresh(): () => void {
+  const router = useRouter();
+  const { startTransition } = useView();
+  return () => startTransition(() => router.refresh());
+}
+
+const NAMES = [
+  ...["project", "from", "to", "tool", "class", "blame", "failed", "flagged", "model", "release", "environment"],
+  ...["conversation", "field", "q", "problem", "state", "cursor", "call", "basis", "live"],
+] as const satisfies (keyof PageParams)[];
+
+export type ParamName = (typeof NAMES)[number];
+const PARSERS = Object.fromEntries(NAMES.map((name) => [name, parseAsString])) as Record<ParamName, typeof parseAsString>;
+
+/** The URL's parameters. Changing one draws the page again, and `narrow` also goes back to a list's start. */
+export function usePageParams() {
+  const { startTransition } = useView();
+  const [params, set] = useQueryStates(PARSERS, { shallow: false, history: "push", startTransition });
+  type Changes = Partial<typeof params>;
+  return {
+    params,
+    set: (changes: Changes) => void set(changes),
+    narrow: (changes: Changes) => void set({ ...changes, cursor: null, call: null }),
+  };
+}

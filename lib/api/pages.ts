@@ -1,0 +1,26 @@
+import type { FilterParams } from "./filters";
+
+/** What a page's URL may hold besides the filters. */
+export type PageParams = FilterParams & Partial<Record<"call" | "basis" | "live" | "by" | "sort", string>>;
+
+/** Browsers resolve a segment of dots, however it is escaped, so such a name gets a `~` before it. */
+const toSegment = (name: string): string => encodeURIComponent(name.replace(/^(?=~|\.+$)/, "~"));
+
+export function fromSegment(segment: string): string {
+  return decodeURIComponent(segment).replace(/^~/, "");
+}
+
+/** The paths of the dashboard's pages that show one thing. */
+export const PAGES = {
+  tool: (name: string) => `/tools/${toSegment(name)}`,
+  call: (id: string) => `/calls/${toSegment(id)}`,
+  conversation: (id: string) => `/conversations/${toSegment(id)}`,
+  loop: (id: string) => `/loops/${toSegment(id)}`,
+  finding: (id: string) => `/findings/${toSegment(id)}`,
+  group: (id: string) => `/groups/${toSegment(id)}`,
+};
+
+export function withQuery(path: string, params: Record<string, string | number | boolean | undefined>): string {
+  const given = Object.entries(params).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}

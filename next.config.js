@@ -1,0 +1,8 @@
+/** @type {import("next").NextConfig} */
+export default {
+  poweredByHeader: false,
+  outputFileTracingRoot: import.meta.dirname,
+  // `npm run lint` checks types, so that a user's first start need not.
+  typescript: { ignoreBuildErrors: true },
+  experimental: { optimizePackageImports: ["radix-ui", "@date-fns/tz"] },
+};
