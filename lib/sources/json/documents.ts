@@ -12,7 +12,8 @@ export class DocumentSplitter implements Splitter {
   #recordLine = 1;
   #strayLine = 0;
   #partial = "";
-  #depth = 0;
+  /** The brackets that are open in the record, outermost first. */
+  readonly #open: string[] = [];
   #inString = false;
   #escaped = false;
   #previous = "";
@@ -34,8 +35,8 @@ export class DocumentSplitter implements Splitter {
         this.#escaped = !this.#escaped && char === "\\";
       } else if (char > " ") {
         // An object where no value can stand is the next record.
-        if (char === "{" && !"[,:".includes(this.#previous)) this.end();
-        if (char === "{" && this.#depth === 0) {
+        if (char === "{" && !this.#expectsValue()) this.end();
+        if (char === "{" && this.#open.length === 0) {
           start = index;
           this.#recordLine = this.#line;
         }
@@ -45,22 +46,32 @@ export class DocumentSplitter implements Splitter {
         }
       }
     }
-    if (this.#depth > 0) this.#partial += text.slice(start);
+    if (this.#open.length > 0) this.#partial += text.slice(start);
     if (this.#partial.length > RECORD_LIMIT) this.#abandon(TOO_LONG);
   }
 
   settle(): void {}
 
   end(): void {
-    if (this.#depth > 0) this.#abandon(CUT_SHORT);
+    if (this.#open.length > 0) this.#abandon(CUT_SHORT);
+  }
+
+  /** After a comma an array takes a value, but an object takes a key. */
+  #expectsValue(): boolean {
+    return this.#previous === "," ? this.#open.at(-1) === "[" : "[:".includes(this.#previous);
   }
 
   #closesRecord(char: string): boolean {
     this.#previous = char;
-    if (char === "{") this.#depth++;
-    else if (this.#depth === 0) this.#checkSeparator(char);
+    if (char === "{") this.#open.push(char);
+    else if (this.#open.length === 0) this.#checkSeparator(char);
     else if (char === '"') this.#inString = true;
-    else if (char === "}") return --this.#depth === 0;
+    else if (char === "[") this.#open.push(char);
+    else if (char === "]" && this.#open.at(-1) === "[") this.#open.pop();
+    else if (char === "}") {
+      this.#open.length = this.#open.lastIndexOf("{");
+      return this.#open.length === 0;
+    }
     return false;
   }
 
@@ -72,7 +83,7 @@ export class DocumentSplitter implements Splitter {
 
   #abandon(cause: string): void {
     this.#sink.malformed(cause, this.#recordLine);
-    this.#depth = 0;
+    this.#open.length = 0;
     this.#partial = "";
   }
 }
