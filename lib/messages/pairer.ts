@@ -1,3 +1,4 @@
+import { CUT_OFF } from "../core/classify";
 import type { CallEvent } from "../core/event";
 import { hashOf, isGloballyUniqueId } from "../core/ids";
 import {
@@ -164,6 +165,10 @@ function eventOf({ id, block, turn, seq, context }: OpenCall, answer: Answer): C
   const start = context.estimated && !answer.moment.estimated ? answer.moment : context;
   const elapsed = answer.moment.time - context.time;
   const timed = !context.estimated && !answer.moment.estimated && elapsed > 0;
+  const outcome = outcomeOf(tool, block.input, answer.block);
+  // An unflagged failure carries its class, which would otherwise outrank the stop reason.
+  if (outcome.class && block.type === "tool_use" && CUT_OFF.has(turn.stopReason ?? ""))
+    outcome.class = "truncated";
   return {
     id,
     tool,
@@ -181,6 +186,6 @@ function eventOf({ id, block, turn, seq, context }: OpenCall, answer: Answer): C
     parentConversation: thread.parentConversation,
     source: context.source,
     atEstimated: start.estimated || undefined,
-    ...outcomeOf(tool, block.input, answer.block),
+    ...outcome,
   };
 }
