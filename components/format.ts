@@ -24,12 +24,18 @@ export function formatAgo(time: number, now: number, timeZone: string): string {
 export function formatRange(from: number, to: number, timeZone: string): string {
   const at = (time: number, pattern: string): string => formatInZone(time, timeZone, pattern);
   const [firstDay, lastDay] = [at(from, "d MMM yyyy"), at(to - 1, "d MMM yyyy")];
-  if (at(from, "HHmm") === "0000" && at(to, "HHmm") === "0000") return firstDay === lastDay ? firstDay : `${at(from, "d MMM")} – ${lastDay}`;
+  if (at(from, "HHmm") === "0000" && at(to, "HHmm") === "0000")
+    return firstDay === lastDay ? firstDay : `${at(from, "d MMM")} – ${lastDay}`;
   return `${at(from, "d MMM HH:mm")} – ${at(to, firstDay === lastDay ? "HH:mm" : "d MMM HH:mm")}`;
 }
 
 /** An input on one line, with no braces or quotes around its names. */
 export function previewOf(input: unknown): string {
   if (typeof input !== "object" || input === null || Array.isArray(input)) return JSON.stringify(input) ?? "";
-  return Object.entries(input).slice(0, 12).map(([key, value]) => `${key}: ${JSON.stringify(value).slice(0, 120)}`).join(", ") || "{}";
+  return (
+    Object.entries(input)
+      .slice(0, 12)
+      .map(([key, value]) => `${key}: ${JSON.stringify(value).slice(0, 120)}`)
+      .join(", ") || "{}"
+  );
 }

@@ -1,7 +1,13 @@
 "use client";
 import { useRouter } from "next/navigation";
 import { parseAsString, useQueryStates } from "nuqs";
-import { createContext, useContext, useTransition, type ReactNode, type TransitionStartFunction } from "react";
+import {
+  createContext,
+  useContext,
+  useTransition,
+  type ReactNode,
+  type TransitionStartFunction,
+} from "react";
 import type { PageParams } from "@/lib/api/pages";
 import { Progress } from "./ui/progress";
 
@@ -12,7 +18,9 @@ export interface Viewpoint {
   now: number;
 }
 
-const Context = createContext<(Viewpoint & { startTransition: TransitionStartFunction }) | undefined>(undefined);
+const Context = createContext<(Viewpoint & { startTransition: TransitionStartFunction }) | undefined>(
+  undefined,
+);
 
 export function ViewProvider({ viewpoint, children }: { viewpoint: Viewpoint; children: ReactNode }) {
   const [isPending, startTransition] = useTransition();
@@ -37,12 +45,27 @@ export function useRefresh(): () => void {
 }
 
 const NAMES = [
-  ...["project", "from", "to", "tool", "class", "blame", "failed", "flagged", "model", "release", "environment"],
+  ...[
+    "project",
+    "from",
+    "to",
+    "tool",
+    "class",
+    "blame",
+    "failed",
+    "flagged",
+    "model",
+    "release",
+    "environment",
+  ],
   ...["conversation", "field", "q", "problem", "state", "cursor", "call", "basis", "live"],
 ] as const satisfies (keyof PageParams)[];
 
 export type ParamName = (typeof NAMES)[number];
-const PARSERS = Object.fromEntries(NAMES.map((name) => [name, parseAsString])) as Record<ParamName, typeof parseAsString>;
+const PARSERS = Object.fromEntries(NAMES.map((name) => [name, parseAsString])) as Record<
+  ParamName,
+  typeof parseAsString
+>;
 
 /** The URL's parameters. Changing one draws the page again, and `narrow` also goes back to a list's start. */
 export function usePageParams() {

@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
+import { buildLibrary } from "./build-library";
 
 await import("./generate-clients");
+await buildLibrary();
 
 rmSync("dist/cli", { recursive: true, force: true });
 await build({

@@ -6,12 +6,20 @@ import { useView } from "../view";
 import { Swatch } from "./fills";
 import type { ChartData } from "./series";
 
-export function BucketTip({ index, buckets, series, calls, marks }: ChartData & { index: number; marks: ChartMark[] }) {
+export function BucketTip({
+  index,
+  buckets,
+  series,
+  calls,
+  marks,
+}: ChartData & { index: number; marks: ChartMark[] }) {
   const { timeZone } = useView();
   const bucket = buckets[index];
   if (!bucket) return null;
   const total = calls?.[index];
-  const rows = series.map(({ values, ...rest }) => ({ ...rest, value: values[index] ?? 0 })).filter(({ value }) => value > 0 || series.length === 1);
+  const rows = series
+    .map(({ values, ...rest }) => ({ ...rest, value: values[index] ?? 0 }))
+    .filter(({ value }) => value > 0 || series.length === 1);
   return (
     <div role="status" className="popover max-w-72! space-y-1 px-2.5! py-2! text-xs">
       <p className="font-medium">
@@ -22,7 +30,9 @@ export function BucketTip({ index, buckets, series, calls, marks }: ChartData & 
         <p key={label} className="flex items-center gap-1.5">
           <Swatch fill={fill} />
           <span className="mr-auto truncate pr-3">{label}</span>
-          <span className="whitespace-nowrap tabular-nums">{total ? `${formatPercent(value / total)} (${formatCount(value)})` : formatCount(value)}</span>
+          <span className="whitespace-nowrap tabular-nums">
+            {total ? `${formatPercent(value / total)} (${formatCount(value)})` : formatCount(value)}
+          </span>
         </p>
       ))}
       {total !== undefined && <p className="text-muted">{plural(total, "call")}</p>}

@@ -15,12 +15,29 @@ const turnsLabel = (turns: number): string => (turns === LONGEST_COSTED_RUN ? `$
 /** What a run of failures costs, by its length. */
 export function CostChart({ costs, measure }: { costs: RetryCost[]; measure: keyof typeof MEASURES }) {
   const { name, format } = MEASURES[measure];
-  if (costs.every((cost) => cost[measure] === null)) return <p className="text-muted py-16 text-center">Not recorded.</p>;
-  const rows = Array.from({ length: LONGEST_COSTED_RUN }, (_unused, index) => costs.find(({ turns }) => turns === index + 1) ?? { turns: index + 1 });
+  if (costs.every((cost) => cost[measure] === null))
+    return <p className="text-muted py-16 text-center">Not recorded.</p>;
+  const rows = Array.from(
+    { length: LONGEST_COSTED_RUN },
+    (_unused, index) => costs.find(({ turns }) => turns === index + 1) ?? { turns: index + 1 },
+  );
   return (
-    <BarChart responsive data={rows} aria-label={`${name} by failing turns`} style={{ height: 184 }} margin={{ top: 8 }} maxBarSize={32}>
+    <BarChart
+      responsive
+      data={rows}
+      aria-label={`${name} by failing turns`}
+      style={{ height: 184 }}
+      margin={{ top: 8 }}
+      maxBarSize={32}
+    >
       <CartesianGrid {...GRID} />
-      <XAxis dataKey="turns" {...AXIS} height={40} tickFormatter={turnsLabel} label={{ value: "failing turns", position: "insideBottom", ...AXIS.tick }} />
+      <XAxis
+        dataKey="turns"
+        {...AXIS}
+        height={40}
+        tickFormatter={turnsLabel}
+        label={{ value: "failing turns", position: "insideBottom", ...AXIS.tick }}
+      />
       <YAxis {...AXIS} width={48} tickCount={3} tickFormatter={(value: number) => format(value)} />
       <Tooltip
         cursor={CURSOR}

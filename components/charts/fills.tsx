@@ -16,7 +16,9 @@ const TEXTURES: Record<Blame, string | undefined> = {
 const SHADES = ["100%, white", "40%, white", "45%, black", "68%, white", "72%, black", "20%, white"];
 
 function shadeOf(failureClass: FailureClass): string | undefined {
-  return SHADES[FAILURE_CLASSES.filter((other) => blameOf(other) === blameOf(failureClass)).indexOf(failureClass)];
+  return SHADES[
+    FAILURE_CLASSES.filter((other) => blameOf(other) === blameOf(failureClass)).indexOf(failureClass)
+  ];
 }
 
 /** Drawn once a page, unseen, for every chart and swatch to refer to. */
@@ -29,8 +31,14 @@ export function FillPatterns() {
     <svg aria-hidden className="absolute top-0 size-0">
       {fills.map(({ id, blame, shade }) => (
         <pattern key={id} id={id} width={5} height={5} patternUnits="userSpaceOnUse">
-          <rect width={5} height={5} style={{ fill: `color-mix(in oklab, var(--color-blame-${blame}) ${shade})` }} />
-          {TEXTURES[blame] && <path d={TEXTURES[blame]} className="stroke-card/60" strokeWidth={blame === "tool" ? 1.6 : 1} />}
+          <rect
+            width={5}
+            height={5}
+            style={{ fill: `color-mix(in oklab, var(--color-blame-${blame}) ${shade})` }}
+          />
+          {TEXTURES[blame] && (
+            <path d={TEXTURES[blame]} className="stroke-card/60" strokeWidth={blame === "tool" ? 1.6 : 1} />
+          )}
         </pattern>
       ))}
     </svg>

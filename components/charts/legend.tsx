@@ -23,7 +23,12 @@ export function Legend({ series, marks }: { series: Series[]; marks: ChartMark["
           </>
         );
         return filter ? (
-          <Stay key={label} params={{ [filter.name]: filter.value, cursor: undefined }} title={`Show only ${label}`} className={`${ITEM} hover:text-ink`}>
+          <Stay
+            key={label}
+            params={{ [filter.name]: filter.value, cursor: undefined }}
+            title={`Show only ${label}`}
+            className={`${ITEM} hover:text-ink`}
+          >
             {content}
           </Stay>
         ) : (
@@ -35,7 +40,12 @@ export function Legend({ series, marks }: { series: Series[]; marks: ChartMark["
       {marks.map((kind) => (
         <span key={kind} className={ITEM}>
           <svg aria-hidden width={2} height={12}>
-            <path d="M1 0v12" stroke={MARK_LOOKS[kind].stroke} strokeDasharray={MARK_LOOKS[kind].dashes} strokeWidth={1.5} />
+            <path
+              d="M1 0v12"
+              stroke={MARK_LOOKS[kind].stroke}
+              strokeDasharray={MARK_LOOKS[kind].dashes}
+              strokeWidth={1.5}
+            />
           </svg>
           {MARK_LOOKS[kind].label}
         </span>

@@ -20,7 +20,8 @@ export interface ChartData {
   calls?: number[];
 }
 
-export const bucketsOf = (points: Bucket[]): Bucket[] => points.map(({ from, to, isPartial }) => ({ from, to, isPartial }));
+export const bucketsOf = (points: Bucket[]): Bucket[] =>
+  points.map(({ from, to, isPartial }) => ({ from, to, isPartial }));
 
 const COUNTS = {
   calls: { label: "Calls", fill: "var(--color-traffic)" },
@@ -31,7 +32,10 @@ const COUNTS = {
 } satisfies Partial<Record<keyof Counts, object>>;
 
 export function countChart(points: SeriesPoint[], ...counts: (keyof typeof COUNTS)[]): ChartData {
-  return { buckets: bucketsOf(points), series: counts.map((count) => ({ ...COUNTS[count], values: points.map((point) => point[count]) })) };
+  return {
+    buckets: bucketsOf(points),
+    series: counts.map((count) => ({ ...COUNTS[count], values: points.map((point) => point[count]) })),
+  };
 }
 
 /** The failure rate, stacked by class or by blame. */
@@ -43,12 +47,20 @@ export function rateChart(points: SeriesPoint[], basis: RateBasis, by: "class" |
   const stacks =
     by === "class"
       ? FAILURE_CLASSES.map((name) => ({ label: name, fill: classFill(name), classes: [name] }))
-      : BLAMES.map((blame) => ({ label: blame, fill: blameFill(blame), classes: FAILURE_CLASSES.filter((name) => blameOf(name) === blame) }));
+      : BLAMES.map((blame) => ({
+          label: blame,
+          fill: blameFill(blame),
+          classes: FAILURE_CLASSES.filter((name) => blameOf(name) === blame),
+        }));
   const series = stacks.map(({ label, fill, classes }): Series => ({
     label,
     fill,
     values: points.map((point) => sumOf(classes, (name) => counted(point, name))),
     filter: { name: by, value: label },
   }));
-  return { buckets: bucketsOf(points), series: series.filter(({ values }) => values.some(Boolean)), calls: points.map(({ calls }) => calls) };
+  return {
+    buckets: bucketsOf(points),
+    series: series.filter(({ values }) => values.some(Boolean)),
+    calls: points.map(({ calls }) => calls),
+  };
 }

@@ -1,6 +1,16 @@
 "use client";
 import { useRef, useState } from "react";
-import { Bar, BarChart, CartesianGrid, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis, type MouseHandlerDataParam } from "recharts";
+import {
+  Bar,
+  BarChart,
+  CartesianGrid,
+  ReferenceArea,
+  ReferenceLine,
+  Tooltip,
+  XAxis,
+  YAxis,
+  type MouseHandlerDataParam,
+} from "recharts";
 import type { Bucket, ChartMark } from "@/lib/api/charts";
 import { DAY } from "@/lib/core/durations";
 import { formatTime } from "@/lib/core/time";
@@ -35,15 +45,49 @@ export function TimeChart({ title, buckets, series, calls, marks = [], height = 
   return (
     <figure className="relative select-none">
       {isEmpty && <p className="text-muted absolute inset-x-0 top-1/3 text-center">{none}</p>}
-      <BarChart responsive data={rows} aria-label={title} style={{ height }} margin={{ top: 8, right: 12 }} barCategoryGap="12%" maxBarSize={40} {...handlers}>
+      <BarChart
+        responsive
+        data={rows}
+        aria-label={title}
+        style={{ height }}
+        margin={{ top: 8, right: 12 }}
+        barCategoryGap="12%"
+        maxBarSize={40}
+        {...handlers}
+      >
         <CartesianGrid {...GRID} horizontal={!isEmpty} />
-        <XAxis dataKey="index" {...AXIS} axisLine={{ stroke: GRID.stroke }} height={22} minTickGap={24} interval="equidistantPreserveStart" ticks={[...ticks.keys()]} tickFormatter={(index: number) => ticks.get(index) ?? ""} />
-        <YAxis {...AXIS} width={40} tickCount={3} allowDecimals={calls !== undefined} tickFormatter={(value: number) => (calls ? `${Number((value * 100).toPrecision(3))}%` : formatCompact(value))} />
+        <XAxis
+          dataKey="index"
+          {...AXIS}
+          axisLine={{ stroke: GRID.stroke }}
+          height={22}
+          minTickGap={24}
+          interval="equidistantPreserveStart"
+          ticks={[...ticks.keys()]}
+          tickFormatter={(index: number) => ticks.get(index) ?? ""}
+        />
+        <YAxis
+          {...AXIS}
+          width={40}
+          tickCount={3}
+          allowDecimals={calls !== undefined}
+          tickFormatter={(value: number) =>
+            calls ? `${Number((value * 100).toPrecision(3))}%` : formatCompact(value)
+          }
+        />
         <Tooltip
           cursor={CURSOR}
           isAnimationActive={false}
           wrapperStyle={{ zIndex: 10 }}
-          content={({ active, label }) => active && <BucketTip index={Number(label)} {...{ buckets, series, calls }} marks={placed.filter(({ index }) => index === Number(label))} />}
+          content={({ active, label }) =>
+            active && (
+              <BucketTip
+                index={Number(label)}
+                {...{ buckets, series, calls }}
+                marks={placed.filter(({ index }) => index === Number(label))}
+              />
+            )
+          }
         />
         {series.map(({ label, fill, values }) => (
           <Bar
@@ -54,14 +98,25 @@ export function TimeChart({ title, buckets, series, calls, marks = [], height = 
             isAnimationActive={false}
             dataKey={({ index }: { index: number }) => (values[index] ?? 0) / (calls ? calls[index] || 1 : 1)}
             shape={({ x, y, width, height: tall, payload }) => (
-              <rect {...{ x, y, width, fill }} height={Math.max(tall, 0)} opacity={payload.isPartial ? 0.45 : 1} />
+              <rect
+                {...{ x, y, width, fill }}
+                height={Math.max(tall, 0)}
+                opacity={payload.isPartial ? 0.45 : 1}
+              />
             )}
           />
         ))}
         {lines.map(([key, { kind, index }]) => (
-          <ReferenceLine key={key} x={index} stroke={MARK_LOOKS[kind].stroke} strokeDasharray={MARK_LOOKS[kind].dashes} />
+          <ReferenceLine
+            key={key}
+            x={index}
+            stroke={MARK_LOOKS[kind].stroke}
+            strokeDasharray={MARK_LOOKS[kind].dashes}
+          />
         ))}
-        {selection && <ReferenceArea x1={selection[0]} x2={selection[1]} fill="var(--color-accent)" fillOpacity={0.18} />}
+        {selection && (
+          <ReferenceArea x1={selection[0]} x2={selection[1]} fill="var(--color-accent)" fillOpacity={0.18} />
+        )}
       </BarChart>
       <Legend series={series} marks={[...new Set(placed.map(({ kind }) => kind))]} />
     </figure>
@@ -72,8 +127,12 @@ function useDragToZoom(buckets: Bucket[]) {
   const { narrow } = usePageParams();
   const [drag, setDrag] = useState<{ start: number; end: number }>();
   const hovered = useRef<number>(undefined);
-  const selection = drag && drag.start !== drag.end ? [Math.min(drag.start, drag.end), Math.max(drag.start, drag.end)] : undefined;
-  const indexOf = ({ activeTooltipIndex: index }: MouseHandlerDataParam) => (index == null ? hovered.current : (hovered.current = Number(index)));
+  const selection =
+    drag && drag.start !== drag.end
+      ? [Math.min(drag.start, drag.end), Math.max(drag.start, drag.end)]
+      : undefined;
+  const indexOf = ({ activeTooltipIndex: index }: MouseHandlerDataParam) =>
+    index == null ? hovered.current : (hovered.current = Number(index));
   const handlers = {
     onMouseDown(state: MouseHandlerDataParam) {
       const start = indexOf(state);
@@ -100,7 +159,8 @@ function timeTicks(buckets: Bucket[], timeZone: string): Map<number, string> {
   const ticks = new Map<number, string>();
   buckets.forEach(({ from }, index) => {
     const at = (pattern: string): string => formatInZone(from, timeZone, pattern);
-    const beginsDay = at("d") !== formatInZone(buckets[index - 1]?.from ?? from - 1, timeZone, "d") || extent > 56 * DAY;
+    const beginsDay =
+      at("d") !== formatInZone(buckets[index - 1]?.from ?? from - 1, timeZone, "d") || extent > 56 * DAY;
     if (beginsDay) ticks.set(index, at(extent > 400 * DAY ? "MMM yyyy" : "d MMM"));
     else if (!byDay && at("ss") === "00") ticks.set(index, at("HH:mm"));
   });

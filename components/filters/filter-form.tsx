@@ -7,7 +7,12 @@ import { Labelled, Select, withValues } from "../ui/form";
 import { usePageParams } from "../view";
 import { FILTER_LABELS, type ChipName, type FilterChoices } from "./names";
 
-const FIXED_CHOICES: FilterChoices = { class: FAILURE_CLASSES, blame: BLAMES, flagged: ["true", "false"], failed: ["true", "false"] };
+const FIXED_CHOICES: FilterChoices = {
+  class: FAILURE_CLASSES,
+  blame: BLAMES,
+  flagged: ["true", "false"],
+  failed: ["true", "false"],
+};
 
 export function FilterForm({ names, choices }: { names: readonly ChipName[]; choices: FilterChoices }) {
   const { params, narrow } = usePageParams();
@@ -19,8 +24,22 @@ export function FilterForm({ names, choices }: { names: readonly ChipName[]; cho
   }
   function control(name: ChipName) {
     const [offered, current] = [choices[name] ?? FIXED_CHOICES[name], params[name] ?? ""];
-    if (!offered) return <input name={name} defaultValue={current} className="field" placeholder={name === "field" ? "items[].sku" : "Any"} />;
-    return <Select name={name} defaultValue={current} choices={[["", "Any"], ...new Set([...offered, current].filter(Boolean))]} />;
+    if (!offered)
+      return (
+        <input
+          name={name}
+          defaultValue={current}
+          className="field"
+          placeholder={name === "field" ? "items[].sku" : "Any"}
+        />
+      );
+    return (
+      <Select
+        name={name}
+        defaultValue={current}
+        choices={[["", "Any"], ...new Set([...offered, current].filter(Boolean))]}
+      />
+    );
   }
 
   return (
@@ -30,7 +49,13 @@ export function FilterForm({ names, choices }: { names: readonly ChipName[]; cho
         Filter
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content aria-label="Filters" align="start" sideOffset={4} collisionPadding={8} className="popover w-96">
+        <Popover.Content
+          aria-label="Filters"
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+          className="popover w-96"
+        >
           <form className="grid grid-cols-2 gap-3 p-2" onSubmit={withValues(apply)}>
             {names
               .filter((name) => name !== "q" && name !== "problem")

@@ -12,7 +12,10 @@ export function NoMatches({ none }: { none: string }) {
   return (
     <Empty>
       <p className="mb-3">Nothing matches this range and these filters.</p>
-      <button className="button text-ink" onClick={() => narrow(Object.fromEntries(NARROWING.map((name) => [name, null])))}>
+      <button
+        className="button text-ink"
+        onClick={() => narrow(Object.fromEntries(NARROWING.map((name) => [name, null])))}
+      >
         Clear filters
       </button>
     </Empty>

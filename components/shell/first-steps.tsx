@@ -3,7 +3,8 @@ import { CopyButton } from "../ui/copy-button";
 import { Columns, Panel } from "../ui/panel";
 import { Verbatim } from "../ui/text";
 
-const quoted = (word: string): string => (/^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string): string =>
+  /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** What a project with no calls shows: the ways to send some. */
 export function FirstSteps({ url, project, needsKey }: { url: string; project: string; needsKey: boolean }) {

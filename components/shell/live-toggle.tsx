@@ -10,7 +10,8 @@ const POLL = 3 * SECOND;
 
 /** Whether the user is in the middle of something that moving rows would disturb. */
 function isReading(): boolean {
-  const inUse = "main .row:hover, main .row :focus-visible, main figure:hover, [role=dialog], [role=menu], main details[open]";
+  const inUse =
+    "main .row:hover, main .row :focus-visible, main figure:hover, [role=dialog], [role=menu], main details[open]";
   return document.hidden || document.querySelector(inUse) !== null || getSelection()?.type === "Range";
 }
 
@@ -32,7 +33,11 @@ export function LiveToggle({ stamp }: { stamp: string }) {
   }, [isLive, project, stamp, router]);
 
   return (
-    <button className="button" title={isLive ? "New data shows as it arrives. Click to pause." : "Click to follow new data."} onClick={() => set({ live: isLive ? "false" : null })}>
+    <button
+      className="button"
+      title={isLive ? "New data shows as it arrives. Click to pause." : "Click to follow new data."}
+      onClick={() => set({ live: isLive ? "false" : null })}
+    >
       <span className={clsx("size-2 rounded-full", isLive ? "bg-good" : "border-muted border-[1.5px]")} />
       {isLive ? "Live" : "Paused"}
     </button>

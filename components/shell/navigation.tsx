@@ -1,6 +1,16 @@
 "use client";
 import clsx from "clsx";
-import { Bell, CircleX, Crosshair, Layers, LayoutDashboard, List, Repeat, Settings, Wrench } from "lucide-react";
+import {
+  Bell,
+  CircleX,
+  Crosshair,
+  Layers,
+  LayoutDashboard,
+  List,
+  Repeat,
+  Settings,
+  Wrench,
+} from "lucide-react";
 import { usePathname } from "next/navigation";
 import { Go } from "../ui/links";
 
@@ -23,14 +33,20 @@ const bringIntoView = (link: HTMLElement | null): void => {
 export function Navigation() {
   const section = `/${usePathname().split("/")[1]}`;
   return (
-    <nav aria-label="Main" className="relative order-last -mx-1 flex w-full gap-0.5 overflow-x-auto p-1 md:order-none md:w-auto md:flex-col">
+    <nav
+      aria-label="Main"
+      className="relative order-last -mx-1 flex w-full gap-0.5 overflow-x-auto p-1 md:order-none md:w-auto md:flex-col"
+    >
       {ITEMS.map(([path, label, Icon]) => (
         <Go
           key={path}
           to={path}
           ref={path === section ? bringIntoView : undefined}
           aria-current={path === section ? "page" : undefined}
-          className={clsx("flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium", path === section ? "bg-ink/7" : "text-muted hover:bg-ink/4 hover:text-ink")}
+          className={clsx(
+            "flex h-8 shrink-0 items-center gap-2 rounded-md px-2 font-medium",
+            path === section ? "bg-ink/7" : "text-muted hover:bg-ink/4 hover:text-ink",
+          )}
         >
           <Icon size={15} />
           {label}

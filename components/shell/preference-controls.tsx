@@ -27,7 +27,12 @@ export function PreferenceControls() {
   return (
     <div className="text-muted flex items-center justify-between gap-2 text-xs md:mt-auto md:pl-2">
       <span className="truncate max-md:hidden">Times in {timeZone}</span>
-      <button className="icon-button" aria-label="Switch between light and dark" title="Light or dark" onClick={toggleTheme}>
+      <button
+        className="icon-button"
+        aria-label="Switch between light and dark"
+        title="Light or dark"
+        onClick={toggleTheme}
+      >
         <SunMoon size={16} />
       </button>
     </div>

@@ -13,7 +13,10 @@ export function ProjectMenu({ projects }: { projects: Project[] }) {
   const [, section, detail] = usePathname().split("/");
   return (
     <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger aria-label={`Project: ${project}`} className="button min-w-0 flex-1 justify-between md:flex-none">
+      <DropdownMenu.Trigger
+        aria-label={`Project: ${project}`}
+        className="button min-w-0 flex-1 justify-between md:flex-none"
+      >
         <span className="truncate">{project}</span>
         <ChevronsUpDown size={14} className="text-muted shrink-0" />
       </DropdownMenu.Trigger>

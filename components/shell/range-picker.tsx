@@ -31,7 +31,9 @@ export function RangePicker({ from, to }: { from?: number; to?: number }) {
     if (!params.to && parseSpan(params.from ?? "")) return `Last ${params.from}`;
     if (from !== undefined && to !== undefined) return formatRange(from, to, timeZone);
     const end = from ?? to;
-    return end === undefined ? "Range" : `${from === undefined ? "Before" : "Since"} ${formatInZone(end, timeZone, "d MMM HH:mm")}`;
+    return end === undefined
+      ? "Range"
+      : `${from === undefined ? "Before" : "Since"} ${formatInZone(end, timeZone, "d MMM HH:mm")}`;
   }
   function choose(range: Record<"from" | "to", string | null>): void {
     narrow(range);
@@ -41,7 +43,8 @@ export function RangePicker({ from, to }: { from?: number; to?: number }) {
     const [year = 0, month = 1, day = 1, hour = 0, minute = 0] = text.split(/\D/).map(Number);
     return text ? formatTime(new TZDate(year, month - 1, day, hour, minute, timeZone).getTime()) : null;
   }
-  const toField = (time?: number): string => (time === undefined ? "" : formatInZone(time, timeZone, "yyyy-MM-dd'T'HH:mm"));
+  const toField = (time?: number): string =>
+    time === undefined ? "" : formatInZone(time, timeZone, "yyyy-MM-dd'T'HH:mm");
 
   return (
     <Popover.Root open={isOpen} onOpenChange={setOpen}>
@@ -50,14 +53,25 @@ export function RangePicker({ from, to }: { from?: number; to?: number }) {
         {label()}
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content aria-label="Time range" align="end" sideOffset={4} collisionPadding={8} className="popover w-60">
+        <Popover.Content
+          aria-label="Time range"
+          align="end"
+          sideOffset={4}
+          collisionPadding={8}
+          className="popover w-60"
+        >
           {PRESETS.map(([span, text]) => (
             <button key={text} className="menu-item" onClick={() => choose({ from: span, to: null })}>
               <Check size={14} className={text === preset?.[1] ? undefined : "invisible"} />
               {text}
             </button>
           ))}
-          <form className="mt-1 space-y-2 border-t p-2" onSubmit={withValues((values) => choose({ from: fromField(values.from), to: fromField(values.to) }))}>
+          <form
+            className="mt-1 space-y-2 border-t p-2"
+            onSubmit={withValues((values) =>
+              choose({ from: fromField(values.from), to: fromField(values.to) }),
+            )}
+          >
             <Labelled label={`From (${timeZone})`}>
               <input name="from" type="datetime-local" className="field" defaultValue={toField(from)} />
             </Labelled>

@@ -35,15 +35,23 @@ export function Shell({ title, display, parent, projects, controls, notices, chi
         <Navigation />
         <PreferenceControls />
       </header>
-      <main id="content" className="mx-auto max-w-[100rem] min-w-0 flex-1 space-y-4 p-3 pb-16 md:px-6 md:pt-4">
+      <main
+        id="content"
+        className="mx-auto max-w-[100rem] min-w-0 flex-1 space-y-4 p-3 pb-16 md:px-6 md:pt-4"
+      >
         <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-2">
           <div className="min-w-0 flex-1 basis-64">
             {parent && (
-              <Go to={parent.path} className="text-muted hover:text-ink inline-block py-1 text-xs font-medium">
+              <Go
+                to={parent.path}
+                className="text-muted hover:text-ink inline-block py-1 text-xs font-medium"
+              >
                 ← {parent.label}
               </Go>
             )}
-            <h1 className="py-0.5 text-lg/7 font-semibold tracking-tight wrap-anywhere [&_code]:text-[0.9em]">{display ?? title}</h1>
+            <h1 className="py-0.5 text-lg/7 font-semibold tracking-tight wrap-anywhere [&_code]:text-[0.9em]">
+              {display ?? title}
+            </h1>
           </div>
           <div className="flex flex-wrap gap-2">{controls}</div>
         </div>

@@ -20,7 +20,10 @@ export function Standalone({ title, children }: { title: string; children: React
 
 export function HomeLink() {
   return (
-    <a href={withQuery("/", { project: useSearchParams().get("project") ?? undefined })} className="button button-primary">
+    <a
+      href={withQuery("/", { project: useSearchParams().get("project") ?? undefined })}
+      className="button button-primary"
+    >
       Go to the overview
     </a>
   );

@@ -12,9 +12,18 @@ const TONES = {
 };
 export type Tone = keyof typeof TONES;
 
-const SHAPE = "inline-flex h-5 shrink-0 items-center gap-1.5 rounded px-1.5 align-middle text-xs font-medium whitespace-nowrap";
+const SHAPE =
+  "inline-flex h-5 shrink-0 items-center gap-1.5 rounded px-1.5 align-middle text-xs font-medium whitespace-nowrap";
 
-export function Badge({ tone = "plain", title, children }: { tone?: Tone; title?: string; children: ReactNode }) {
+export function Badge({
+  tone = "plain",
+  title,
+  children,
+}: {
+  tone?: Tone;
+  title?: string;
+  children: ReactNode;
+}) {
   return (
     <span title={title} className={clsx(SHAPE, TONES[tone])}>
       {children}

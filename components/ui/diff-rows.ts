@@ -14,7 +14,10 @@ const QUIET_STRETCH = 160;
 
 const pretty = (value: unknown): string => `${JSON.stringify(value, null, 2) ?? ""}\n`;
 const linesOf = (text: string): string[] => text.replace(/\n$/, "").split("\n");
-const row = (kind: DiffRow["kind"], text: string): DiffRow => ({ kind, words: [{ text: cut(text, kind === "same" ? 300 : MAX_LINE) }] });
+const row = (kind: DiffRow["kind"], text: string): DiffRow => ({
+  kind,
+  words: [{ text: cut(text, kind === "same" ? 300 : MAX_LINE) }],
+});
 const gap = (count: number, what: string): DiffRow => row("gap", `⋯ ${plural(count, what)}`);
 
 /** The changed lines of two JSON values, with `context` lines around them and the changed words marked. */
@@ -36,12 +39,17 @@ export function diffRows(before: unknown, after: unknown, context: number): Diff
 }
 
 function capped(rows: DiffRow[]): DiffRow[] {
-  return rows.length > MAX_ROWS ? [...rows.slice(0, MAX_ROWS), gap(rows.length - MAX_ROWS, "more line")] : rows;
+  return rows.length > MAX_ROWS
+    ? [...rows.slice(0, MAX_ROWS), gap(rows.length - MAX_ROWS, "more line")]
+    : rows;
 }
 
 function replaced(old: string, now: string): DiffRow[] {
   const [removed, added] = [old ? linesOf(old) : [], now ? linesOf(now) : []];
-  const pairs = removed.length === added.length ? removed.slice(0, MAX_ROWS).map((line, index) => byWord(line, added[index] ?? "")) : [];
+  const pairs =
+    removed.length === added.length
+      ? removed.slice(0, MAX_ROWS).map((line, index) => byWord(line, added[index] ?? ""))
+      : [];
   return [
     ...removed.map((line, index) => pairs[index]?.removed ?? row("removed", line)),
     ...added.map((line, index) => pairs[index]?.added ?? row("added", line)),
@@ -55,11 +63,17 @@ function byWord(old: string, now: string): Record<"removed" | "added", DiffRow> 
     kind,
     words: parts
       .filter((part) => part[kind] || !(part.added || part.removed))
-      .map((part) => (part[kind] ? { text: cut(part.value, MAX_LINE), isChanged: true } : { text: withoutMiddle(part.value) })),
+      .map((part) =>
+        part[kind]
+          ? { text: cut(part.value, MAX_LINE), isChanged: true }
+          : { text: withoutMiddle(part.value) },
+      ),
   });
   return { removed: side("removed"), added: side("added") };
 }
 
 function withoutMiddle(text: string): string {
-  return text.length > 3 * QUIET_STRETCH ? `${text.slice(0, QUIET_STRETCH)} … ${text.slice(-QUIET_STRETCH)}`.toWellFormed() : text;
+  return text.length > 3 * QUIET_STRETCH
+    ? `${text.slice(0, QUIET_STRETCH)} … ${text.slice(-QUIET_STRETCH)}`.toWellFormed()
+    : text;
 }

@@ -31,6 +31,9 @@ export function Select({ choices, ...rest }: ComponentProps<"select"> & { choice
 export function withValues(submit: (values: Record<string, string>, form: HTMLFormElement) => void) {
   return (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    submit(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>, event.currentTarget);
+    submit(
+      Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>,
+      event.currentTarget,
+    );
   };
 }

@@ -19,7 +19,8 @@ const MARKS = { bad: "border-bad! bg-bad/12", good: "border-good! bg-good/12" };
 export function JsonView({ value, marked = [], tone = "bad" }: Props) {
   if (value === undefined) return <p className="text-muted">The input was not recorded.</p>;
   const lines = jsonLines(value);
-  const isMarked = ({ pointer }: JsonLine): boolean => marked.some((mark) => mark !== "" && isWithin(pointer, mark));
+  const isMarked = ({ pointer }: JsonLine): boolean =>
+    marked.some((mark) => mark !== "" && isWithin(pointer, mark));
   const start = lines.length > SHOWN_LINES ? Math.max(lines.findIndex(isMarked) - 5, 0) : 0;
   return (
     <Verbatim className="px-0!">
@@ -39,7 +40,10 @@ function Line({ line, mark }: { line: JsonLine; mark?: string }) {
   const Tag = mark ? "mark" : "span";
   const text = endOf(line);
   return (
-    <Tag className={clsx("text-ink block border-l-2 border-transparent pr-3", mark)} style={{ paddingLeft: `calc(0.625rem + ${2 * line.depth}ch)` }}>
+    <Tag
+      className={clsx("text-ink block border-l-2 border-transparent pr-3", mark)}
+      style={{ paddingLeft: `calc(0.625rem + ${2 * line.depth}ch)` }}
+    >
       <span className={clsx(mark ? "font-semibold" : "text-muted")}>{startOf(line)}</span>
       {text.length <= SHOWN_TEXT ? (
         text

@@ -20,7 +20,11 @@ export function Go({ to, params, ...rest }: Props & { to: string }) {
 
 /** A link to this page with other parameters. */
 export function Stay({ params, ...rest }: Props) {
-  const href = withQuery(usePathname(), { project: useView().project, ...Object.fromEntries(useSearchParams()), ...params });
+  const href = withQuery(usePathname(), {
+    project: useView().project,
+    ...Object.fromEntries(useSearchParams()),
+    ...params,
+  });
   return <Anchor href={href} scroll={false} {...rest} />;
 }
 

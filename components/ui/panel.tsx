@@ -14,7 +14,12 @@ interface Props {
 export function Panel({ title, hint, actions, flush, className, children }: Props) {
   return (
     <section aria-label={title} className={clsx("card", className)}>
-      <header className={clsx("flex flex-wrap items-center justify-between gap-x-4 gap-y-2 px-4 py-3", flush && "border-b")}>
+      <header
+        className={clsx(
+          "flex flex-wrap items-center justify-between gap-x-4 gap-y-2 px-4 py-3",
+          flush && "border-b",
+        )}
+      >
         <div className="min-w-0 flex-1 basis-48">
           <h2 className="font-semibold">{title}</h2>
           {hint && <p className="text-muted mt-0.5 text-xs">{hint}</p>}

@@ -26,9 +26,14 @@ export function Verbatim({ className, children }: { className?: string; children
 /** Short facts on one line, with dots between them. */
 export function Dotted({ items, className }: { items: ReactNode[]; className?: string }) {
   return (
-    <div className={clsx("text-muted flex min-w-0 flex-wrap items-center gap-x-1.5 gap-y-1 text-xs", className)}>
+    <div
+      className={clsx("text-muted flex min-w-0 flex-wrap items-center gap-x-1.5 gap-y-1 text-xs", className)}
+    >
       {items.filter(Boolean).map((item, index) => (
-        <span key={index} className="flex min-w-0 items-center gap-1.5 wrap-anywhere not-last:after:content-['·']">
+        <span
+          key={index}
+          className="flex min-w-0 items-center gap-1.5 wrap-anywhere not-last:after:content-['·']"
+        >
           {item}
         </span>
       ))}

@@ -14,7 +14,11 @@ export function Time({ at, pattern, estimated }: Props) {
   const time = new Date(at);
   const exact = `${formatInZone(at, timeZone, "EEE d MMM yyyy, HH:mm:ss")} ${timeZone}`;
   return (
-    <time dateTime={time.toISOString()} title={estimated ? `Estimated: the log has no times. ${exact}` : exact} className="whitespace-nowrap">
+    <time
+      dateTime={time.toISOString()}
+      title={estimated ? `Estimated: the log has no times. ${exact}` : exact}
+      className="whitespace-nowrap"
+    >
       {estimated && "≈ "}
       {pattern ? formatInZone(at, timeZone, pattern) : formatAgo(time.getTime(), now, timeZone)}
     </time>

@@ -7,7 +7,7 @@ import { keyRequest, keysAnswer, newKeyAnswer } from "./keys";
 import { loopsAnswer } from "./loops";
 import { done, type Operation } from "./operation";
 import { correctionSchema, groupSchema, groupsAnswer, triageSchema } from "./problems";
-import { projectsAnswer } from "./projects";
+import { projectsAnswer, pulseAnswer } from "./projects";
 import { replayAnswer, replayRequest } from "./schemas";
 import { toolsAnswer } from "./tools";
 
@@ -53,6 +53,12 @@ export const OPERATIONS = {
     path: "/api/v1/projects",
     summary: "Projects, the latest to get data first",
     answer: projectsAnswer,
+  },
+  getPulse: {
+    ...READ,
+    path: "/api/v1/pulse",
+    summary: "A stamp that changes when a project's data does",
+    answer: pulseAnswer,
   },
   listTools: { ...LIST, path: "/api/v1/tools", summary: "Each tool's counts and rates", answer: toolsAnswer },
   listCalls: {

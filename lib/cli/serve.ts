@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { DEFAULT_PORT } from "../core/event";
+import { DEFAULT_PORT, DEMO_PROJECT } from "../core/event";
 import { plural } from "../core/text";
 import type { RunningServer } from "../server/serve";
 import type { ServeOptions } from "../server/settings";
@@ -10,8 +10,6 @@ interface Options extends ServeOptions {
   tools?: string;
   demo?: boolean;
 }
-
-const DEMO_PROJECT = "demo";
 
 export function serveCommand(): Command {
   return new Command("serve")

@@ -83,5 +83,6 @@ export interface IngestReceipt {
 }
 
 export const DEFAULT_PROJECT = "default";
+export const DEMO_PROJECT = "demo";
 export const DEFAULT_PORT = 4319;
 export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}`;

@@ -1,3 +1,4 @@
+import { DEMO_PROJECT } from "../core/event";
 import Anthropic from "@anthropic-ai/sdk";
 import { createDispatcher } from "../dispatch";
 import { Chance } from "./chance";
@@ -5,8 +6,6 @@ import { startScriptedModel } from "./scripted-model";
 import { SimulatedClock } from "./simulated-clock";
 import { RELEASES, supportTools, type World } from "./tools";
 import { weekEndingAt } from "./week";
-
-export const DEMO_PROJECT = "demo";
 
 export interface DemoOptions {
   /** The toolfault server. */

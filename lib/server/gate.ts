@@ -3,6 +3,9 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { ADDRESS_HEADER } from "./access/access";
 import { isLoopback, type Settings } from "./settings";
 
+/** The path and query that were asked for, which Next.js does not tell a page. */
+export const TARGET_HEADER = "x-toolfault-target";
+
 type Exposure = Pick<Settings, "needsLogin" | "publicUrl">;
 
 /** Why a request must be refused before anything reads it, if it must. */
@@ -37,6 +40,7 @@ export function passGate(request: IncomingMessage, response: ServerResponse, exp
   // Next.js takes the nonce for its scripts from the request.
   request.headers["content-security-policy"] = policy;
   request.headers[ADDRESS_HEADER] = request.socket.remoteAddress;
+  request.headers[TARGET_HEADER] = request.url;
   return true;
 }
 

@@ -4,6 +4,8 @@ import { handle } from "@/lib/server/http/handle";
 
 const withCookie = (cookie: string): Response => Response.json(DONE, { headers: { "set-cookie": cookie } });
 
-export const POST = handle(OPERATIONS.logIn, ({ app, request, body }) => app.access.logIn(request.headers, body.token).then(withCookie));
+export const POST = handle(OPERATIONS.logIn, ({ app, request, body }) =>
+  app.access.logIn(request.headers, body.token).then(withCookie),
+);
 
 export const DELETE = handle(OPERATIONS.logOut, async ({ app }) => withCookie(app.access.logOut()));

@@ -46,7 +46,12 @@ export function createAccess(db: Reader, adminToken: string | undefined, secureC
         throw new ApiError(401, "Log in, or send an API key as `Authorization: Bearer KEY`.");
       const { isRight, waitSeconds } = await checkBearer(bearer, addressOf(headers));
       if (isRight) return {};
-      throw new ApiError(401, waitSeconds ? `That is no API key. ${tooMany(waitSeconds)}` : "That is neither an API key nor the admin token.");
+      throw new ApiError(
+        401,
+        waitSeconds
+          ? `That is no API key. ${tooMany(waitSeconds)}`
+          : "That is neither an API key nor the admin token.",
+      );
     },
     async logIn(headers, token) {
       const { isRight, waitSeconds } = await checkLogin(token, addressOf(headers));

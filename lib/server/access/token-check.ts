@@ -5,7 +5,10 @@ const WRONG_ATTEMPTS = 10;
 const WINDOW_SECONDS = 5 * 60;
 
 /** While an address must wait, no attempt of its is right. */
-export type TokenCheck = (attempt: string, address: string) => Promise<{ isRight: boolean; waitSeconds?: number }>;
+export type TokenCheck = (
+  attempt: string,
+  address: string,
+) => Promise<{ isRight: boolean; waitSeconds?: number }>;
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
@@ -18,7 +21,10 @@ export function createTokenCheck(adminToken: string): TokenCheck {
     if (isRight) void limiter.reward(address);
     return charged.then(
       () => ({ isRight }),
-      ({ msBeforeNext }: RateLimiterRes) => ({ isRight: false, waitSeconds: Math.ceil(msBeforeNext / 1000) || 1 }),
+      ({ msBeforeNext }: RateLimiterRes) => ({
+        isRight: false,
+        waitSeconds: Math.ceil(msBeforeNext / 1000) || 1,
+      }),
     );
   };
 }

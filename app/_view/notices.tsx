@@ -1,0 +1,36 @@
+import { Notice } from "@/components/ui/badges";
+import type { Scope } from "@/lib/api/filters";
+import type { Project } from "@/lib/api/projects";
+import { sumOf } from "@/lib/core/collections";
+import { DEMO_PROJECT } from "@/lib/core/event";
+import { plural } from "@/lib/core/text";
+import type { Reader } from "@/lib/store/db/database";
+import { droppedEvents } from "@/lib/store/queries/dropped-events";
+
+/** What a reader must know before trusting this project's figures. */
+export async function Notices({ db, scope, project }: { db: Reader; scope: Scope; project?: Project }) {
+  const drops = await droppedEvents(db, scope);
+  return (
+    <>
+      {project?.name === DEMO_PROJECT && (
+        <Notice tone="accent">
+          <strong>Demo data.</strong> A sample support agent made these calls against a scripted model.
+        </Notice>
+      )}
+      {project?.isRebuilding && (
+        <Notice>Stored failures are being judged again. Some figures will still change.</Notice>
+      )}
+      {drops.length > 0 && (
+        <Notice tone="warn">
+          Recorders dropped{" "}
+          {plural(
+            sumOf(drops, ({ events }) => events),
+            "event",
+          )}{" "}
+          in this range, so counts are low (
+          {drops.map(({ reason, events }) => `${reason}: ${events}`).join(", ")}).
+        </Notice>
+      )}
+    </>
+  );
+}

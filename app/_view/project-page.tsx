@@ -1,0 +1,135 @@
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { CallPanel } from "@/components/calls/call-panel";
+import { FirstSteps } from "@/components/shell/first-steps";
+import { LiveToggle } from "@/components/shell/live-toggle";
+import { RangePicker } from "@/components/shell/range-picker";
+import { Shell, type Heading } from "@/components/shell/shell";
+import { Go } from "@/components/ui/links";
+import { Empty } from "@/components/ui/panel";
+import { ViewProvider } from "@/components/view";
+import type { RateBasis } from "@/lib/api/charts";
+import { isApiError } from "@/lib/api/errors";
+import { parseFilter, type Filter, type FilterName } from "@/lib/api/filters";
+import { fromSegment } from "@/lib/api/pages";
+import { stampOf } from "@/lib/api/projects";
+import { currentApp, type App } from "@/lib/server/app";
+import type { Reader } from "@/lib/store/db/database";
+import { callDetail } from "@/lib/store/queries/call-detail";
+import { listProjects } from "@/lib/store/queries/list-projects";
+import { Notices } from "./notices";
+import { firstValues, likelyProject, requireAdmin, viewerTimeZone, type SearchParams } from "./request";
+
+/** What a page draws from. */
+export interface View {
+  app: App;
+  db: Reader;
+  filter: Filter;
+  /** The filters as the URL has them, for links to exports. */
+  query: Record<string, string | undefined>;
+  params: Record<string, string | undefined>;
+  /** The name or id in the page's path. */
+  id: string;
+  basis: RateBasis;
+  now: number;
+  timeZone: string;
+}
+
+interface PageSpec {
+  title: string;
+  /** The filters that the page obeys, besides the project. */
+  filters: readonly FilterName[];
+  /** A list shows the ways to send data while its project has none. */
+  needsData?: boolean;
+  draw(view: View): Promise<Partial<Heading> & { content: ReactNode }>;
+}
+
+interface PageProps {
+  params: Promise<Record<string, string>>;
+  searchParams: Promise<SearchParams>;
+}
+
+export const RANGE = ["from", "to"] as const;
+export const SLICES = ["model", "release", "environment"] as const;
+
+export function found<Thing>(thing: Thing | undefined | null): Thing {
+  return thing ?? notFound();
+}
+
+/** A page of one project: checks the login, reads the URL, and puts the shell around what `draw` gives. */
+export function projectPage({ title, filters, needsData, draw }: PageSpec) {
+  return async function Page(props: PageProps) {
+    const app = currentApp();
+    await requireAdmin(app);
+    const [params, timeZone, projects] = [
+      firstValues(await props.searchParams),
+      await viewerTimeZone(),
+      await listProjects(app.db),
+    ];
+    const name = params.project ?? likelyProject(projects);
+    const project = projects.find((each) => each.name === name);
+    const now = app.now();
+
+    async function drawn() {
+      const query = {
+        project: name,
+        ...Object.fromEntries(filters.map((filter) => [filter, params[filter]])),
+      };
+      const filter = parseFilter(query, now);
+      if (needsData && !project) {
+        return {
+          filter,
+          content: <FirstSteps url={app.url} project={name} needsKey={app.settings.needsLogin} />,
+        };
+      }
+      const db = await app.readerFor(name);
+      const id = fromSegment(Object.values((await props.params) ?? {})[0] ?? "");
+      const basis = params.basis === "flagged" ? "flagged" : "faults";
+      const [page, call] = await Promise.all([
+        draw({ app, db, filter, query: { ...query, cursor: undefined }, params, id, basis, now, timeZone }),
+        params.call === undefined ? undefined : callDetail(db, name, params.call),
+      ]);
+      return { ...page, filter, panel: params.call !== undefined && <CallPanel detail={call} /> };
+    }
+
+    const { content, filter, panel, ...heading }: Drawn = await drawn().catch(refusal);
+    return (
+      <ViewProvider viewpoint={{ project: name, timeZone, now }}>
+        <Shell
+          title={title}
+          {...heading}
+          projects={projects}
+          notices={filter && <Notices db={app.db} scope={filter} project={project} />}
+          controls={
+            <>
+              {filters.includes("from") && <RangePicker from={filter?.from} to={filter?.to} />}
+              <LiveToggle stamp={stampOf(project)} />
+            </>
+          }
+        >
+          {content}
+        </Shell>
+        {panel}
+      </ViewProvider>
+    );
+  };
+}
+
+type Drawn = Partial<Heading> & { content: ReactNode; filter?: Filter; panel?: ReactNode };
+
+function refusal(error: unknown): Drawn {
+  if (!isApiError(error) || error.status !== 400) throw error;
+  const cleared = Object.fromEntries([...RANGE, ...SLICES].map((name) => [name, undefined]));
+  return {
+    content: (
+      <div role="alert" className="card">
+        <Empty>
+          <p className="mb-3 wrap-anywhere">This address cannot be read: {error.message}</p>
+          <Go to="/" params={cleared} className="button text-ink">
+            Go to the overview
+          </Go>
+        </Empty>
+      </div>
+    ),
+  };
+}

@@ -1,0 +1,42 @@
+import { cookies, headers } from "next/headers";
+import { redirect } from "next/navigation";
+import { ZONE_COOKIE } from "@/components/preferences";
+import { isApiError } from "@/lib/api/errors";
+import { withQuery } from "@/lib/api/pages";
+import type { Project } from "@/lib/api/projects";
+import { DEFAULT_PROJECT } from "@/lib/core/event";
+import type { App } from "@/lib/server/app";
+import { TARGET_HEADER } from "@/lib/server/gate";
+
+export type SearchParams = Record<string, string | string[] | undefined>;
+
+export async function requireAdmin(app: App): Promise<void> {
+  try {
+    await app.access.admit(await headers(), "admin");
+  } catch (error) {
+    if (!isApiError(error)) throw error;
+    redirect(withQuery("/login", { next: (await headers()).get(TARGET_HEADER) ?? undefined }));
+  }
+}
+
+/** Of a repeated parameter the first counts, as it does in the browser's controls. */
+export function firstValues(params: SearchParams): Record<string, string | undefined> {
+  return Object.fromEntries(
+    Object.entries(params).map(([name, value]) => [name, [value].flat()[0] || undefined]),
+  );
+}
+
+/** The project to show when the URL names none: the first view should have data if there is any. */
+export function likelyProject(projects: Project[]): string {
+  return (projects.find(({ name }) => name === DEFAULT_PROJECT) ?? projects[0])?.name ?? DEFAULT_PROJECT;
+}
+
+export async function viewerTimeZone(): Promise<string> {
+  const timeZone = (await cookies()).get(ZONE_COOKIE)?.value ?? "UTC";
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+    return timeZone;
+  } catch {
+    return "UTC";
+  }
+}

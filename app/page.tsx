@@ -1,0 +1,47 @@
+import { BasisTabs } from "@/components/filters/basis-tabs";
+import { NoMatches } from "@/components/filters/no-matches";
+import { ActivityCharts } from "@/components/tools/activity-charts";
+import { ToolTable } from "@/components/tools/tool-table";
+import { Panel } from "@/components/ui/panel";
+import { activity } from "@/lib/store/queries/activity";
+import { timelineOf } from "@/lib/store/queries/timeline";
+import { toolRows } from "@/lib/store/queries/tool-rows";
+import { Filters } from "./_view/filters";
+import { projectPage, RANGE, SLICES } from "./_view/project-page";
+
+const NAMES = ["blame", ...SLICES] as const;
+
+export default projectPage({
+  title: "Overview",
+  filters: [...RANGE, ...NAMES],
+  needsData: true,
+  async draw(view) {
+    const { db, filter, basis } = view;
+    const timeline = await timelineOf(db, filter, view);
+    const [counts, tools] = await Promise.all([
+      activity(db, filter, timeline),
+      toolRows(db, filter, timeline, basis),
+    ]);
+    return {
+      content: (
+        <>
+          <Filters view={view} names={NAMES}>
+            <BasisTabs basis={basis} />
+          </Filters>
+          <ActivityCharts activity={counts} basis={basis} />
+          <Panel
+            title="Tools"
+            hint="Rates are ranked by the low end of their 95% interval, so a tool with few calls does not lead by chance."
+            flush
+          >
+            {tools.length > 0 ? (
+              <ToolTable tools={tools} basis={basis} atFirst={15} />
+            ) : (
+              <NoMatches none="No tools yet." />
+            )}
+          </Panel>
+        </>
+      ),
+    };
+  },
+});

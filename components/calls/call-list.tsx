@@ -1,0 +1,38 @@
+import type { JudgedCall } from "@/lib/api/calls";
+import { cut } from "@/lib/core/text";
+import { formatDuration, previewOf } from "../format";
+import { CallLink } from "../ui/links";
+import { Time } from "../ui/time";
+import { CallBadges } from "./call-badges";
+
+export function CallList({ calls }: { calls: JudgedCall[] }) {
+  return (
+    <ul className="divide-y">
+      {calls.map((judged) => (
+        <CallRow key={judged.call.id} judged={judged} />
+      ))}
+    </ul>
+  );
+}
+
+function CallRow({ judged }: { judged: JudgedCall }) {
+  const { call } = judged;
+  return (
+    <li className="row space-y-1 px-4 py-2.5">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <CallLink id={call.id} className="row-link max-w-full truncate font-medium">
+          {call.tool}
+        </CallLink>
+        <CallBadges {...judged} />
+        <span className="text-muted ml-auto flex gap-3 text-xs tabular-nums">
+          {call.durationMs !== undefined && <span>{formatDuration(call.durationMs)}</span>}
+          <Time at={call.at} estimated={call.atEstimated} />
+        </span>
+      </div>
+      {call.message && <p className="line-clamp-2 wrap-anywhere">{cut(call.message, 400)}</p>}
+      {call.input !== undefined && (
+        <p className="text-muted truncate font-mono text-xs">{cut(previewOf(call.input), 300)}</p>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,65 @@
+import type { JudgedCall } from "@/lib/api/calls";
+import { cut } from "@/lib/core/text";
+import { tokensOfTurn } from "@/lib/core/tokens";
+import { formatCount, previewOf } from "../format";
+import { JsonView } from "../ui/json-view";
+import { CallLink } from "../ui/links";
+import { Dotted } from "../ui/text";
+import { Time } from "../ui/time";
+import { CallBadges } from "./call-badges";
+
+/** A timeline of turns, with the calls of one turn side by side. */
+export function Turns({ turns, wholeInputs }: { turns: JudgedCall[][]; wholeInputs?: boolean }) {
+  return (
+    <ol className="ml-1.5 space-y-4 border-l pl-4">
+      {turns.map((calls, index) => {
+        const first = calls[0]?.call;
+        const tokens = tokensOfTurn(calls.map(({ call }) => call.usage));
+        return (
+          <li key={first?.id ?? index} className="relative space-y-1.5">
+            <span
+              className={`absolute top-1 -left-[1.3rem] size-2.25 rounded-full ${calls.some(({ call }) => call.class) ? "bg-bad" : "bg-good"}`}
+            />
+            <Dotted
+              items={[
+                first && (
+                  <Time key="at" at={first.at} pattern="d MMM, HH:mm:ss" estimated={first.atEstimated} />
+                ),
+                calls.length > 1 && `${calls.length} calls in parallel`,
+                tokens !== null && `${formatCount(tokens)} tokens`,
+                first?.model,
+              ]}
+            />
+            <div className="grid grid-cols-[repeat(auto-fit,minmax(min(18rem,100%),1fr))] gap-2">
+              {calls.map((judged) => (
+                <CallCard key={judged.call.id} judged={judged} wholeInput={wholeInputs} />
+              ))}
+            </div>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function CallCard({ judged, wholeInput }: { judged: JudgedCall; wholeInput?: boolean }) {
+  const { call, violations } = judged;
+  return (
+    <div className="card row space-y-1.5 px-3 py-2">
+      <div className="flex flex-wrap items-center gap-2">
+        <CallLink id={call.id} className="row-link max-w-full truncate font-medium">
+          {call.tool}
+        </CallLink>
+        <CallBadges {...judged} />
+      </div>
+      {wholeInput ? (
+        <div className="relative">
+          <JsonView value={call.input} marked={violations.map(({ pointer }) => pointer)} />
+        </div>
+      ) : (
+        <p className="text-muted truncate font-mono text-xs">{cut(previewOf(call.input), 300)}</p>
+      )}
+      {call.message && <p className="line-clamp-3 wrap-anywhere">{cut(call.message, 600)}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+import type { ReactNode } from "react";
+import type { Activity, ChartMark, RateBasis } from "@/lib/api/charts";
+import type { Counts } from "@/lib/api/tools";
+import { plural } from "@/lib/core/text";
+import { countChart, rateChart } from "../charts/series";
+import { TimeChart } from "../charts/time-chart";
+import { formatCount, formatPercent } from "../format";
+import { Go } from "../ui/links";
+import { Columns } from "../ui/panel";
+
+interface Props {
+  activity: Activity;
+  basis: RateBasis;
+  /** Set on a tool's page, whose rate is stacked by class. */
+  tool?: string;
+  marks?: ChartMark[];
+}
+
+/** The four headline figures, each against the period before and over time. */
+export function ActivityCharts({ activity: { totals, previous, series }, basis, tool, marks }: Props) {
+  const rate = (counts: Counts): string =>
+    counts.calls > 0 ? formatPercent(counts[basis] / counts.calls) : "–";
+  const figure = (show: (counts: Counts) => string) => ({
+    value: show(totals),
+    before: previous && show(previous),
+  });
+  const count = (name: keyof Counts) => figure((counts) => formatCount(counts[name]));
+  const link = (to: string, text: string) => (
+    <Go to={to} params={{ tool }} className="link">
+      {text}
+    </Go>
+  );
+  return (
+    <Columns>
+      <Card
+        title="Failure rate"
+        {...figure(rate)}
+        aside={link("/failures", plural(totals[basis], basis === "faults" ? "fault" : "flagged call"))}
+      >
+        <TimeChart
+          title="Failure rate"
+          none="No failures in this range."
+          marks={marks}
+          {...rateChart(series, basis, tool ? "class" : "blame")}
+        />
+      </Card>
+      <Card title="Calls" {...count("calls")} aside={link("/calls", "See the calls")}>
+        <TimeChart title="Calls" none="No calls in this range." {...countChart(series, "calls")} />
+      </Card>
+      <Card title="Schema errors" {...count("schemaErrors")} aside={link("/findings", "See the findings")}>
+        <TimeChart
+          title="Schema errors"
+          none="No schema errors in this range."
+          marks={marks}
+          height={120}
+          {...countChart(series, "schemaErrors")}
+        />
+      </Card>
+      <Card title="Retry loops" {...count("loops")} aside={link("/loops", "See the loops")}>
+        <TimeChart
+          title="Retry loops"
+          none="No loops in this range."
+          height={120}
+          {...countChart(series, "loops")}
+        />
+      </Card>
+    </Columns>
+  );
+}
+
+function Card({
+  title,
+  value,
+  before,
+  aside,
+  children,
+}: {
+  title: string;
+  value: string;
+  before?: string;
+  aside: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <section aria-label={title} className="card space-y-2 px-4 py-3">
+      <div>
+        <div className="flex justify-between text-xs">
+          <h2 className="text-muted font-medium">{title}</h2>
+          {aside}
+        </div>
+        <p>
+          <strong className="mr-2 text-2xl font-semibold tracking-tight tabular-nums">{value}</strong>
+          {before && <span className="text-muted text-xs">{before} in the period before</span>}
+        </p>
+      </div>
+      {children}
+    </section>
+  );
+}
