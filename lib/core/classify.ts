@@ -2,10 +2,10 @@ import type { FailureClass } from "./classes";
 import { plainError, statementOf } from "./error-text";
 import type { CallEvent } from "./event";
 import { CLASS_BY_CODE, classOfStatus, CODE_IN_TEXT, STATUS_IN_TEXT } from "./rules/codes";
-import { HARNESS_RULES, PERSON_SPEAKING, SHELL_NOTE_RULES } from "./rules/harness";
+import { HARNESS_RULES, PERSON_REPLYING, PERSON_SPEAKING, SHELL_NOTE_RULES } from "./rules/harness";
 import { OTHER_LANGUAGE_RULES } from "./rules/languages";
 import { MESSAGE_RULES, OVERRIDING_RULES, WEAK_RULES } from "./rules/messages";
-import { firstMatch, toWords } from "./rules/rule";
+import { firstMatch, toWords, type Rule } from "./rules/rule";
 import { isShellTool, ownName } from "./tool-kinds";
 
 export type ClassifiableCall = Pick<
@@ -53,7 +53,8 @@ function byMessage(tool: string, text: string): FailureClass | undefined {
   const byHarness = firstMatch(HARNESS_RULES, toWords(start));
   if (byHarness === "command_failed") return byShellNote(text);
   if (byHarness) return byHarness;
-  if (isShellTool(tool)) return isPersonSpeaking(text) ? "declined" : byShellNote(text);
+  if (isSaidByPerson(text, PERSON_REPLYING)) return "declined";
+  if (isShellTool(tool)) return isSaidByPerson(text, PERSON_SPEAKING) ? "declined" : byShellNote(text);
 
   const statement = withoutName(statementOf(text).slice(0, EXAMINED_LENGTH), tool);
   const rest = withoutName(start, tool);
@@ -65,7 +66,7 @@ function byMessage(tool: string, text: string): FailureClass | undefined {
     byStatusInText(rest) ??
     firstMatch(MESSAGE_RULES, toWords(rest)) ??
     firstMatch(WEAK_RULES, toWords(rest)) ??
-    (isPersonSpeaking(text) ? "declined" : undefined)
+    (isSaidByPerson(text, PERSON_SPEAKING) ? "declined" : undefined)
   );
 }
 
@@ -95,9 +96,9 @@ function byStatusInText(text: string): FailureClass | undefined {
   return match ? classOfStatus(Number(match[1] ?? match[2])) : undefined;
 }
 
-function isPersonSpeaking(text: string): boolean {
+function isSaidByPerson(text: string, { pattern }: Rule): boolean {
   const isProse = text.length < 600 && !/\n|error|fatal|fail|warn|usage|^\S{1,80}: /i.test(text);
-  return isProse && PERSON_SPEAKING.pattern.test(toWords(text));
+  return isProse && pattern.test(toWords(text));
 }
 
 /** A tool called `set_timeout` has not timed out. */

@@ -69,7 +69,11 @@ function isAboutTheReading(failureClass: FailureClass, message: string, input: u
 const ERROR_AS_FIRST_MEMBER =
   /^\{\s{0,20}["'](?:error["']:\s?(?:["'][^"']|\{\s{0,20}["'])|(?:success|ok)["']:\s?false|status["']:\s?["']error)/i;
 
+/** Every sign that `reportsError` looks for has one of these words. Most results have none, and need no parsing. */
+const MAY_REPORT_ERROR = /error|fail|false|status|code/i;
+
 function isErrorObject(tool: string, message: string): boolean {
+  if (message.length <= JSON_LENGTH && !MAY_REPORT_ERROR.test(message)) return false;
   const value = message.length <= JSON_LENGTH ? parseJson(message) : undefined;
   return isObject(value) ? reportsError(tool, value) : ERROR_AS_FIRST_MEMBER.test(message);
 }

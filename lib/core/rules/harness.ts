@@ -57,7 +57,13 @@ export const SHELL_NOTE_RULES: readonly Rule[] = [
 /** Some runtimes pass on the reason that a person typed for refusing a call, with nothing around it. */
 export const PERSON_SPEAKING = words(
   "declined",
-  "^(?:please|wait|no,|nope|stop|actually|hmm|ok|okay|instead|do not|just|use|let'?s|why|can (?:you|we))",
+  "^(?:please|wait|stop|ok|okay|instead|do not|just|use)",
   "(?:i|we|you) (?:do|need|want|think|meant?|said|should|have|already|will|would)",
   "should (?:i|we)",
+);
+
+/** No tool begins an error like this, so these words count for more than any that follow. */
+export const PERSON_REPLYING = words(
+  "declined",
+  "^(?:(?:no|wait),|nope|hmm+|actually|hold on|let'?s|why|can (?:you|we)|i (?:do not|want|would|meant|said))",
 );
