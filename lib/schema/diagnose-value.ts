@@ -35,7 +35,7 @@ export function isEmpty(value: unknown): boolean {
 }
 
 /** Text that was meant as an object or an array, even if a quote or a comma in it is wrong. */
-function looksLikeJson(value: unknown): boolean {
+export function looksLikeJson(value: unknown): boolean {
   return (
     typeof value === "string" && /^[[{]/.test(value.trimStart()) && /[\]}]$/.test(value.trimEnd().slice(-1))
   );

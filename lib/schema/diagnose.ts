@@ -1,7 +1,8 @@
-import { childPointer, isWithin, pointerSegments } from "../core/pointer";
+import { isWithin } from "../core/pointer";
 import { findComplaints, type Complaint } from "./complaints";
 import { diagnoseNames } from "./diagnose-names";
 import { diagnoseValue, isEmpty } from "./diagnose-value";
+import { pathOfPointer, siblingOf } from "./fields";
 import type { Validator } from "./validator";
 import type { Mistake, Violation } from "./violation";
 
@@ -24,7 +25,8 @@ export function diagnose(validator: Validator, input: unknown, altered: readonly
       if (mistake.cause !== "misnamed_property") continue;
       delete mistake.sent;
     }
-    const path = pathOf(input, mistake);
+    const { pointer, name } = mistake;
+    const path = pathOfPointer(input, name === undefined ? pointer : siblingOf(pointer, name));
     const key = `${mistake.cause} ${path}`;
     const first = violations.get(key);
     if (first) first.repeats = (first.repeats ?? 0) + 1;
@@ -41,16 +43,4 @@ function mistakesAt(validator: Validator, input: unknown, complaints: Complaint[
     if (mistake.cause === "empty_for_optional") return [mistake];
   }
   return diagnoseNames(validator, complaints);
-}
-
-function pathOf(input: unknown, { pointer, name }: Mistake): string {
-  const segments = pointerSegments(pointer);
-  if (name !== undefined) segments[segments.length - 1] = name;
-  let path = "";
-  let value = input;
-  for (const segment of segments) {
-    path = childPointer(path, Array.isArray(value) ? "*" : segment);
-    value = (value as Record<string, unknown> | null | undefined)?.[segment];
-  }
-  return path;
 }

@@ -28,7 +28,7 @@ const MAX_NAME_LENGTH = 200;
 /** The likeness from which two names are taken to mean the same. */
 export const SIMILAR = 0.5;
 
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   const spaced = name.slice(0, MAX_NAME_LENGTH).replace(/([a-z\d])([A-Z])/g, "$1 $2");
   return spaced.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 }

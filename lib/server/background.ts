@@ -1,9 +1,13 @@
 import { SECOND } from "../core/durations";
 import { rebuildStep } from "../store/derive/rebuild";
+import { studyStep } from "../store/derive/study";
 import type { App } from "./app";
 import type { Job } from "./jobs";
 
 /** What every server does besides answering. Any number of servers may do it at once. */
-export function backgroundJobs({ db }: App): Job[] {
-  return [{ name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) }];
+export function backgroundJobs({ db, now }: App): Job[] {
+  return [
+    { name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) },
+    { name: "Looking for the causes of failures", idleMs: 5 * SECOND, step: () => studyStep(db, now()) },
+  ];
 }

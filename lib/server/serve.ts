@@ -5,6 +5,7 @@ import { isIPv6, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { SECOND } from "../core/durations";
 import { rebuildOutdated } from "../store/derive/rebuild";
+import { settle } from "../store/derive/study";
 import { createAccess } from "./access/access";
 import { adminTokenOf } from "./access/admin-token";
 import { installApp, type App } from "./app";
@@ -51,7 +52,11 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     admission: createAdmission(),
     url: settings.publicUrl?.origin ?? localUrl,
     now: Date.now,
-    readerFor: async () => db,
+    async readerFor(project) {
+      // The counts are right without the study, so its failure must not take the page down.
+      await settle(db, project, Date.now()).catch(console.error);
+      return db;
+    },
   };
   installApp(app);
   const stopJobs = startJobs(backgroundJobs(app), console.error);

@@ -7,6 +7,8 @@ import { hashOf } from "../../core/ids";
 import { messageTemplate } from "../../core/template";
 import { cut, wellFormed } from "../../core/text";
 import type { Checker } from "../../schema/checker";
+import { reportedViolations } from "../../schema/reported";
+import { withPatterns } from "../../schema/study/pattern";
 import type { Violation } from "../../schema/violation";
 import { toEvent, type CallRow } from "../call-row";
 import type { Knowledge } from "./knowledge";
@@ -55,7 +57,11 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
   const corrected = knowledge.corrections.get(groupId) ?? knowledge.corrections.get(groupOf(ruled));
   const shown = corrected ?? settled;
 
-  const violations = (corrected ? violationsIn(call, corrected, checker) : found).map(
+  const seen = corrected ? violationsIn(call, corrected, checker) : found;
+  const patterns =
+    call.input !== undefined && mayBlameSchema(shown) ? knowledge.patterns.get(tool) : undefined;
+  const failure = { input: call.input, altered: call.altered, group: groupId, class: shown };
+  const violations = withPatterns(failure, seen, patterns ?? []).map(
     ({ cause, path, pointer, sentAs, allowed }): CallViolation => {
       const cleanPath = cut(wellFormed(path), 1_000);
       return { finding: findingId(tool, cause, cleanPath), cause, path: cleanPath, pointer, sentAs, allowed };
@@ -82,7 +88,8 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
   };
 }
 
-function violationsIn(
+/** What a validator says of a failure: ours, or else the one that wrote the error. */
+export function violationsIn(
   call: CallEvent,
   failureClass: FailureClass,
   checker: Checker | undefined,
@@ -90,8 +97,10 @@ function violationsIn(
   if (failureClass === "unknown_tool") {
     return [{ cause: "unknown_tool", path: "", pointer: "", allowed: "the name of a tool that exists" }];
   }
-  if (!checker || call.input === undefined || !mayBlameSchema(failureClass)) return [];
-  return checker.check(call.input, call.altered).slice(0, MAX_VIOLATIONS);
+  const { input, altered, message = "" } = call;
+  if (input === undefined || !mayBlameSchema(failureClass)) return [];
+  if (checker?.usable) return checker.check(input, altered).slice(0, MAX_VIOLATIONS);
+  return failureClass === "invalid_input" ? reportedViolations(message, { input, altered }) : [];
 }
 
 /** A cut-off message, an outage, a refusal or a failed command says nothing about the schema. */

@@ -11,6 +11,6 @@ export async function listGroups(
   return { groups: problems.map(toGroup), next };
 }
 
-function toGroup({ kind, cause, path, ...problem }: CountedProblem): Group {
+export function toGroup({ kind, cause, path, ...problem }: CountedProblem): Group {
   return { ...problem, class: problem.class ?? "unknown", template: problem.template ?? "" };
 }

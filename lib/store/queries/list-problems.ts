@@ -61,10 +61,31 @@ export async function listProblems(
   };
 }
 
+const NO_FAILURES = { failures: 0, conversations: 0, turns: 0, tokens: 0, followed: 0, recovered: 0 };
+
+/**
+ * One group or finding, and the scope to take its examples from. One with no failures in the scope
+ * has counts of zero and examples from all time, so that a link to it always shows something.
+ */
+export async function oneProblem(
+  db: Reader,
+  { project, from, to, conversation, model, release, environment }: Scope,
+  kind: ProblemRow["kind"],
+  id: string,
+): Promise<{ problem: CountedProblem; scope: Scope } | undefined> {
+  const find = async (scope: Scope) =>
+    (await listProblems(db, { ...scope, problem: id, limit: 1 }, kind)).problems[0];
+  const scope = { project, from, to, conversation, model, release, environment };
+  const inScope = await find(scope);
+  if (inScope) return { problem: inScope, scope };
+  const ever = await find({ project });
+  return ever && { problem: { ...ever, ...NO_FAILURES }, scope: { project } };
+}
+
 const SHARES = sql`${total("x.turns")} AS turns, ${total("x.tokens")} AS tokens, ${total("x.followed")} AS followed, ${total("x.recovered")} AS recovered`;
 
 /** Problems are rolled up by time alone. */
-function needsRawCalls({ conversation, model, release, environment }: Scope): boolean {
+export function needsRawCalls({ conversation, model, release, environment }: Scope): boolean {
   return [conversation, model, release, environment].some((value) => value !== undefined);
 }
 

@@ -15,6 +15,10 @@ CREATE TABLE tools (
   revision BIGINT NOT NULL,
   rules_version BIGINT NOT NULL,
   rebuild_cursor TEXT,
+  patterns TEXT,
+  studied_calls BIGINT,
+  studied_revision BIGINT,
+  studied_at BIGINT,
   PRIMARY KEY (project, name)
 );
 

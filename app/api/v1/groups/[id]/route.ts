@@ -1,0 +1,9 @@
+import { groupBrief } from "@/lib/api/briefs";
+import { OPERATIONS } from "@/lib/api/operations";
+import { handle, orNotFound } from "@/lib/server/http/handle";
+import { groupDetail } from "@/lib/store/queries/group-detail";
+
+export const GET = handle(OPERATIONS.getGroup, async ({ app, filter, id }) => {
+  const detail = orNotFound(await groupDetail(await app.readerFor(filter.project), filter, id), "group");
+  return { group: detail.group, brief: groupBrief(detail) };
+});

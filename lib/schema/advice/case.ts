@@ -1,0 +1,65 @@
+import type { Cause } from "../../core/causes";
+import { groupBy } from "../../core/collections";
+import type { ToolDefinition } from "../../core/event";
+import { fieldName, valueAt } from "../../core/pointer";
+import { cut } from "../../core/text";
+import type { Checker } from "../checker";
+import { showValue } from "../describe";
+import { valuesAt, type Recorded } from "../fields";
+import type { Pattern } from "../study/pattern";
+import type { Violation } from "../violation";
+import type { Patch } from "./patch";
+
+/** One failure of a finding. */
+export interface Instance extends Recorded, Pick<Violation, "pointer" | "sentAs" | "allowed"> {
+  /** The call that ended its run by working. */
+  retry?: Recorded;
+}
+
+/** All that is known of one finding. */
+export interface Case {
+  tool: string;
+  cause: Cause;
+  path: string;
+  /** Its latest failures, newest first. */
+  instances: Instance[];
+  /** The version that the latest failure ran with, if it was recorded. */
+  definition?: ToolDefinition;
+  checker?: Checker;
+  /** Present if it was a study of the calls, and no validator, that found the cause. */
+  pattern?: Pattern;
+  /** For an invented tool, the real one that was most likely meant. */
+  meantTool?: string;
+}
+
+export interface Remedy {
+  summary: string;
+  suggestion: string;
+  patch: Patch;
+}
+
+/** Code within a sentence. It holds no backtick, so that a reader can split at them. */
+export const code = (text: string): string => `\`${cut(text, 200).replaceAll("`", "'") || '""'}\``;
+export const plain = (text: string): string => text.replaceAll("`", "'");
+export const codeValue = (value: unknown): string => code(showValue(value));
+
+export const fieldOf = ({ path }: Case): string => (path === "" ? "the input" : code(fieldName(path)));
+export const allowedOf = ({ instances }: Case): string => plain(instances[0]?.allowed ?? "something else");
+export const sentIn = ({ input, pointer }: Instance): unknown => valueAt(input, pointer);
+
+export function commonest<Value>(values: readonly Value[]): Value | undefined {
+  const same = groupBy(
+    values.filter((value) => value !== undefined),
+    (value) => JSON.stringify(value),
+  );
+  return [...same.values()].sort((a, b) => b.length - a.length)[0]?.[0];
+}
+
+export const usuallySent = ({ instances }: Case): unknown => commonest(instances.map(sentIn));
+export const usualName = ({ instances }: Case): string =>
+  commonest(instances.map(({ sentAs }) => sentAs)) ?? "";
+
+/** What the retries that worked had at the path. */
+export function retriedValues({ instances, path }: Pick<Case, "instances" | "path">): unknown[] {
+  return instances.flatMap(({ retry }) => (retry ? valuesAt(retry, path) : []));
+}

@@ -1,0 +1,133 @@
+import { valuesAt } from "../fields";
+import { choicesOf, subschemasAt, typesOf, type Schema } from "../walk";
+import { setsSize } from "./bounds";
+import { countConversations, mostSay, namesField, type Cohort } from "./cohort";
+import { outlineOf, stemOf, type Shape } from "./shapes";
+import type { Bound } from "./trait";
+import { isIdName, type Weighed } from "./weigh";
+
+/** A trait of values must explain this much of a message's failures, unless retries bear it out one by one. */
+const LEAST_COVERAGE = 0.7;
+const SAYS_MISSING = / (required|missing|must (be )?(provide|specif|suppl|give|set)|need|lack)/;
+const SAYS_TOO_LONG = / (too long|too many|length|characters) /;
+
+/**
+ * Whether a trait is believed to cause the failures. A difference between failing and working inputs
+ * is rarely enough alone: the error, a retry or large numbers must point the same way.
+ */
+export function isCause(cohort: Cohort, weighed: Weighed): boolean {
+  const { trait, coverage, fixedAlone, repaired, isNamed, isSignificant, working, hits, path } = weighed;
+  const isRefusal = cohort.family === "refused";
+  const isBorneOut = fixedAlone >= 2 || (isNamed && fixedAlone >= 1) || (isNamed && isSignificant);
+
+  switch (trait.kind) {
+    case "renamed":
+    case "wrapped":
+    case "type":
+    case "null":
+    case "empty":
+      return isRefusal
+        ? repaired >= 1 || isBorneOut || isSignificant || (isNamed && working > 0)
+        : repaired >= 2;
+    case "json_text":
+      if (!isRefusal) return repaired >= 2;
+      return repaired >= 1 || (coverage >= LEAST_COVERAGE && takesStructure(cohort, path));
+  }
+  if (cohort.family === "precondition" || (coverage < LEAST_COVERAGE && fixedAlone < 3)) return false;
+  if (trait.kind === "shape")
+    return cohort.family !== "too_large" && isWrongShape(cohort, weighed, trait.wanted);
+  if (cohort.family === "not_found") return false;
+
+  switch (trait.kind) {
+    case "absent":
+      return isBorneOut || (isRefusal && isNamed && hits.every(({ words }) => SAYS_MISSING.test(words)));
+    case "present":
+      return isRefusal && isBorneOut;
+    case "above":
+    case "below":
+      return isPastBound(cohort, weighed, trait, isBorneOut);
+    case "family":
+      return isRefusal
+        ? isRefusedValue(cohort, weighed, trait.stems)
+        : fixedAlone >= 2 && isSwitch(cohort, path);
+    case "outside":
+      // The error lists the choices, or at least those that went on to work.
+      return (
+        isRefusal &&
+        fixedAlone >= 1 &&
+        trait.values.every((value) => hits.every(({ message }) => message.includes(value)))
+      );
+  }
+}
+
+/** Objects or arrays work at the path, or nothing there has worked and the schema names no type. */
+function takesStructure({ working, schema }: Cohort, path: string): boolean {
+  const worked = working.flatMap((input) => valuesAt(input, path));
+  if (worked.length > 0) return worked.every((value) => typeof value === "object");
+  const schemas = schema ? subschemasAt(schema, path) : [];
+  return schemas.length > 0 && schemas.every((found) => typesOf(found.schema).length === 0);
+}
+
+function isWrongShape({ family, working }: Cohort, weighed: Weighed, wanted: Shape): boolean {
+  const { path, hits, fixedAlone, repaired, isNamed, isSignificant } = weighed;
+  if (wanted.isWeak) return repaired >= 2;
+  const worked = new Set(working.flatMap((input) => valuesAt(input, path)).map(String));
+  // One id says little about the form of all ids. One UUID or date does.
+  if (worked.size < 2 && !wanted.format && repaired === 0 && !(isNamed && fixedAlone > 0)) return false;
+  if (family === "refused")
+    return fixedAlone >= 2 || isSignificant || (isNamed && (fixedAlone >= 1 || worked.size >= 2));
+
+  // An id that is not found is to blame only if it does not even look like those that are.
+  const outlines = new Set([...worked].map(outlineOf));
+  const sent = new Set(hits.flatMap((failure) => valuesAt(failure, path)).map(String));
+  const odd = [...sent].filter((text) => !outlines.has(outlineOf(text)));
+  return (
+    odd.length >= 2 && odd.length > sent.size / 2 && worked.size >= 2 && (fixedAlone >= 1 || isSignificant)
+  );
+}
+
+function isPastBound({ family }: Cohort, weighed: Weighed, bound: Bound, isBorneOut: boolean): boolean {
+  const { path, hits, fixedAlone, isSignificant, working } = weighed;
+  const isNamed = namesField(hits, path);
+  const isText = hits.some((failure) => valuesAt(failure, path).some((value) => typeof value === "string"));
+  const saysTooLong = hits.every(({ words }) => SAYS_TOO_LONG.test(words));
+  if (bound.of === "length" && isText)
+    return saysTooLong && (bound.isStated ? isNamed || fixedAlone >= 1 : isNamed && fixedAlone >= 2);
+  if (bound.isStated) return isNamed || fixedAlone >= 1 || (working > 0 && !isIdName(path));
+  if (isIdName(path)) return false;
+  if (family === "too_large") return fixedAlone >= 2 || (bound.of === "value" && setsSize(path));
+  return isBorneOut || isSignificant;
+}
+
+/** Certain values are refused. One record that is broken, or one region that is down, is no fault of the schema. */
+function isRefusedValue({ schema }: Cohort, weighed: Weighed, stems: string[]): boolean {
+  const { path, hits, fixedAlone, isNamed, isSignificant } = weighed;
+  const isBorneOut = isNamed || fixedAlone >= 2;
+  if (isBorneOut && stems.every((stem) => isOfferedInProse(schema, path, stem))) return true;
+  if (countConversations(hits.filter((failure) => failure.class === "invalid_input")) < 2) return false;
+  const sent = new Set(hits.flatMap((failure) => valuesAt(failure, path)));
+  const isFamily = sent.size > stems.length && stems.every((stem) => mostSay(hits, stem));
+  return isFamily || fixedAlone >= 2 || (isNamed && (fixedAlone >= 1 || isSignificant));
+}
+
+function isOfferedInProse(schema: Schema | undefined, path: string, stem: string): boolean {
+  return (schema ? subschemasAt(schema, path) : []).some(
+    ({ schema: part }) => !choicesOf(part) && examplesIn(part).some((example) => stemOf(example) === stem),
+  );
+}
+
+/** The words of a field's description and examples that could be values. */
+export function examplesIn({ description, examples }: Schema): string[] {
+  const prose = [description, examples].flat().filter((text) => typeof text === "string");
+  return prose.join(" ").match(/[\p{L}\d_+-]+(?:[:.][\p{L}\d_+-]+)*/gu) ?? [];
+}
+
+/** A flag or a choice, such as `full` or `detail`, as opposed to the name of a thing that is large. */
+function isSwitch({ schema, failures }: Cohort, path: string): boolean {
+  const isFlag = failures.some((failure) =>
+    valuesAt(failure, path).some((value) => typeof value === "boolean"),
+  );
+  return (
+    isFlag || (schema !== undefined && subschemasAt(schema, path).some((found) => choicesOf(found.schema)))
+  );
+}

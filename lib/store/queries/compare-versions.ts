@@ -1,0 +1,56 @@
+import type { Scope } from "../../api/filters";
+import type { ChangeVerdict, ComparedChange, Comparison } from "../../api/schemas";
+import { changeInterval, type Proportion } from "../../core/statistics";
+import { END_OF_TIME, formatTime } from "../../core/time";
+import type { Reader } from "../db/database";
+import type { VersionRef } from "../versions";
+import { problemSeries } from "./problem-series";
+import { tally } from "./tally";
+
+export const MAX_VERSIONS = 20;
+/** With fewer calls, one conversation could decide the verdict. */
+const LEAST_CALLS = 10;
+const NEGLIGIBLE = 0.05;
+
+/**
+ * The error rate around each change of a definition, newest first. A version's calls are those from its
+ * first use to the next version's. The rate is of the scope's `problem` if it has one, else of all faults.
+ */
+export async function compareVersions(
+  db: Reader,
+  { project, tool, problem }: Pick<Scope, "project" | "problem"> & { tool: string },
+  versions: VersionRef[],
+): Promise<ComparedChange[]> {
+  const used = versions
+    .flatMap(({ version, firstAt }) => (firstAt === null ? [] : { version, from: firstAt }))
+    .slice(-MAX_VERSIONS - 1);
+  if (used.length < 2) return [];
+  const spans = used.map(({ from }, index) => ({ from, to: used[index + 1]?.from ?? END_OF_TIME + 1 }));
+  const counts = await tally(db, { project, tool }, { by: ["span"], metrics: ["calls", "faults"], spans });
+  const ofProblem =
+    problem === undefined ? undefined : (await problemSeries(db, project, [problem], spans))[problem];
+  const rateIn = (index: number): Proportion => {
+    const { calls = 0, faults = 0 } = counts.find(({ span }) => span === index) ?? {};
+    return { hits: ofProblem?.[index] ?? faults, trials: calls };
+  };
+  return used
+    .slice(1)
+    .map(({ version, from }, index) => ({
+      tool,
+      version,
+      at: formatTime(from),
+      comparison: compare(rateIn(index), rateIn(index + 1)),
+    }))
+    .reverse();
+}
+
+function compare(before: Proportion, after: Proportion): Comparison {
+  const change = changeInterval(before, after);
+  let verdict: ChangeVerdict = "too_early";
+  if (Math.min(before.trials, after.trials) >= LEAST_CALLS) {
+    if (change.high < 0) verdict = "fixed";
+    else if (change.low > 0) verdict = "worse";
+    else if (change.low > -NEGLIGIBLE && change.high < NEGLIGIBLE) verdict = "unchanged";
+  }
+  return { before, after, change, verdict };
+}
