@@ -53,7 +53,7 @@ export function execute(
         attempts = (attempts ?? 0) + 1;
         let returned: unknown;
         try {
-          returned = await tool.run(parsed.value, new Context(call, idempotencyKey, attempts, deadline));
+          returned = await tool.run(parsed.value, contextOf(call, idempotencyKey, attempts, deadline));
         } catch (thrown) {
           earlier = explain(thrown);
           const wait = retryWaitMs(tool, earlier, attempts, deadline.remainingMs, clock.random());
@@ -94,22 +94,15 @@ export function modelKeyOf({ idempotencyKeyField }: Tool, input: unknown): strin
     : undefined;
 }
 
-class Context implements ToolContext {
-  readonly toolUseId: string;
-  readonly conversation: string;
-  readonly idempotencyKey: string;
-  readonly attempt: number;
-  readonly #deadline: Deadline;
-
-  constructor(call: Call, idempotencyKey: string, attempt: number, deadline: Deadline) {
-    this.toolUseId = call.toolUseId;
-    this.conversation = call.conversation;
-    this.idempotencyKey = idempotencyKey;
-    this.attempt = attempt;
-    this.#deadline = deadline;
-  }
-
-  get signal(): AbortSignal {
-    return this.#deadline.signal;
-  }
+/** `signal` is an own property, so that it survives `{ ...context }`. */
+function contextOf(call: Call, idempotencyKey: string, attempt: number, deadline: Deadline): ToolContext {
+  return {
+    toolUseId: call.toolUseId,
+    conversation: call.conversation,
+    idempotencyKey,
+    attempt,
+    get signal() {
+      return deadline.signal;
+    },
+  };
 }

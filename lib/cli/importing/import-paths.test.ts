@@ -9,7 +9,7 @@ import { jsonLines, transcriptCall } from "../../sources/testing/logs";
 import { importPaths, type ImportOptions } from "./import-paths";
 import { Importer } from "./importer";
 import { Progress } from "./progress";
-import { startReceiver } from "./testing/receiver";
+import { startReceiver } from "../../recorder/testing/receiver";
 import { Watcher } from "./watcher";
 
 const silent = { write: () => {} };
@@ -41,9 +41,16 @@ test("reads what it can, names what it cannot, and adds nothing the second time"
   await save("c.gz", "not compressed");
   await save("notes.md", "# Notes");
   let printed = "";
-  const receipt = await run([folder, join(folder, "absent")], { stdout: { write: (text) => (printed += text) } });
+  const receipt = await run([folder, join(folder, "absent")], {
+    stdout: { write: (text) => (printed += text) },
+  });
   expect(receipt).toMatchObject({ files: 2, calls: 3, accepted: 3, failures: 1, repeats: 1, badLines: 1 });
-  for (const text of ["a.txt:3: not a JSON object", "c.gz: it is not valid gzip", "notes.md: it is not JSON", "absent: no such file"]) {
+  for (const text of [
+    "a.txt:3: not a JSON object",
+    "c.gz: it is not valid gzip",
+    "notes.md: it is not JSON",
+    "absent: no such file",
+  ]) {
     expect(printed).toContain(text);
   }
   expect(await run([folder])).toMatchObject({ accepted: 0, duplicates: 3 });
@@ -62,7 +69,13 @@ test("sends definitions with no log", async () => {
 
 test("an event file keeps its project unless one is given, and a rejection names its line", async () => {
   const event = { id: "1", tool: "t", conversation: "c", isError: false };
-  const path = await save("events", jsonLines([{ project: "shop", events: [event] }, { ...event, id: "" }]));
+  const path = await save(
+    "events",
+    jsonLines([
+      { project: "shop", events: [event] },
+      { ...event, id: "" },
+    ]),
+  );
   expect(await run([path])).toMatchObject({
     projects: ["shop", "default"],
     problems: [{ path, line: 2, cause: "rejected: id is missing" }],
@@ -93,7 +106,8 @@ test("with no server, says how to start one", async () => {
 });
 
 describe("watching", () => {
-  const watcherOf = (path: string) => new Watcher([path], new Importer({ url: receiver.url }, new Progress(silent)));
+  const watcherOf = (path: string) =>
+    new Watcher([path], new Importer({ url: receiver.url }, new Progress(silent)));
 
   test("waits out a line that is cut inside a character, and finds new files", async () => {
     const bytes = Buffer.from(jsonLines([...transcriptCall("a", "Café")]).trimEnd());
@@ -138,5 +152,6 @@ const CORPUS = join(import.meta.dirname, "../../../../shared/corpus");
 test("each folder of the corpus gives its expected counts", async ({ skip }) => {
   skip(!existsSync(CORPUS), "../shared/corpus is absent");
   const expected = JSON.parse(readFileSync(join(CORPUS, "expected.json"), "utf8")) as Record<string, object>;
-  for (const [set, counts] of Object.entries(expected)) expect(await run([join(CORPUS, set)]), set).toMatchObject(counts);
+  for (const [set, counts] of Object.entries(expected))
+    expect(await run([join(CORPUS, set)]), set).toMatchObject(counts);
 });
