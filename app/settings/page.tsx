@@ -1,0 +1,35 @@
+import { Keys } from "@/components/settings/keys";
+import { LogOut } from "@/components/settings/log-out";
+import { Panel } from "@/components/ui/panel";
+import { Facts } from "@/components/ui/text";
+import { listKeys } from "@/lib/store/keys";
+import { projectPage } from "../_view/project-page";
+
+export default projectPage({
+  title: "Settings",
+  filters: [],
+  async draw({ app, db, filter: { project } }) {
+    const { needsLogin } = app.settings;
+    return {
+      content: (
+        <div className="max-w-3xl space-y-4">
+          <Panel
+            title="API keys"
+            hint={`Each works for project ${project} alone.${needsLogin ? "" : " This server is on loopback, so senders need none."}`}
+          >
+            <Keys keys={await listKeys(db, project)} />
+          </Panel>
+          <Panel title="Server" actions={needsLogin && <LogOut />}>
+            <Facts
+              facts={{
+                Address: app.url,
+                Database: db.engine,
+                Login: needsLogin ? "Admin token" : "None, on loopback",
+              }}
+            />
+          </Panel>
+        </div>
+      ),
+    };
+  },
+});

@@ -1,0 +1,56 @@
+import type { ReactNode } from "react";
+import { groupBrief } from "@/lib/api/briefs";
+import { PAGES } from "@/lib/api/pages";
+import type { GroupDetail } from "@/lib/api/problems";
+import { blameOf, meaningOf } from "@/lib/core/classes";
+import { fieldName } from "@/lib/core/pointer";
+import { plural } from "@/lib/core/text";
+import { CallList } from "../calls/call-list";
+import { ClassBadge, Notice } from "../ui/badges";
+import { Go } from "../ui/links";
+import { Columns, Panel } from "../ui/panel";
+import { Sentence } from "../ui/text";
+import { ProblemHeader } from "./problem-header";
+import { Tallies } from "./tallies";
+import { ClassCorrection } from "./triage";
+
+export function GroupView({ detail, chart }: { detail: GroupDetail; chart: ReactNode }) {
+  const { group, samples, sampled, recoveries, findings, correction } = detail;
+  return (
+    <>
+      <ProblemHeader kind="group" problem={group} brief={groupBrief(detail)} />
+      {!detail.toolEverSucceeded && (
+        <Notice tone="bad">This tool has never succeeded. Check its set-up before its inputs.</Notice>
+      )}
+      {findings.map(({ id, cause, path, failures }) => (
+        <Notice key={id} tone="accent">
+          An input field explains {failures} of the latest {plural(sampled, "failure")}:{" "}
+          <Go to={PAGES.finding(id)} className="font-medium underline">
+            {cause} at {fieldName(path)}
+          </Go>
+        </Notice>
+      ))}
+      <Columns>
+        <Panel title="What the model did next" hint={`After the latest ${plural(sampled, "failure")}.`}>
+          <Tallies
+            total={sampled}
+            rows={recoveries.map(({ summary, count }) => ({ count, label: <Sentence>{summary}</Sentence> }))}
+          />
+        </Panel>
+        <Panel title="Over time">{chart}</Panel>
+      </Columns>
+      <Panel title="Examples" flush>
+        <CallList calls={samples.map((call) => ({ call, violations: [], isRetry: false }))} />
+      </Panel>
+      <Panel
+        title="Class"
+        hint="A correction holds for past and future calls, and the rates follow. Choose expected for an answer that is no fault."
+      >
+        <p>
+          <ClassBadge of={group.class} /> {meaningOf(group.class)}. Blame: {blameOf(group.class)}.
+        </p>
+        <ClassCorrection id={group.id} correction={correction} />
+      </Panel>
+    </>
+  );
+}

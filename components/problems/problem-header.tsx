@@ -1,0 +1,65 @@
+import { PAGES } from "@/lib/api/pages";
+import type { Problem } from "@/lib/api/problems";
+import { formatCompact, formatCount, formatPercent } from "../format";
+import { CopyButton } from "../ui/copy-button";
+import { Figures } from "../ui/figures";
+import { Go } from "../ui/links";
+import { Time } from "../ui/time";
+import { StateBadge } from "./state-badge";
+import { Triage } from "./triage";
+
+/** What can be done with a finding or a group, and what it has cost. */
+export function ProblemHeader({
+  kind,
+  problem,
+  brief,
+}: {
+  kind: "finding" | "group";
+  problem: Problem;
+  brief: string;
+}) {
+  const { id, state, followed, recovered } = problem;
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        <StateBadge state={state} />
+        <Triage kind={kind} problem={{ id, state }} />
+        <CopyButton text={brief}>Copy as Markdown</CopyButton>
+        <Go to="/failures" params={{ problem: id }} className="button">
+          See its failures
+        </Go>
+        <Go to={PAGES.tool(problem.tool)} className="button">
+          The tool
+        </Go>
+      </div>
+      <Figures
+        figures={[
+          { label: "Conversations", value: formatCount(problem.conversations) },
+          { label: "Failures", value: formatCount(problem.failures) },
+          {
+            label: "Turns wasted",
+            value: formatCount(problem.turns),
+            note: problem.tokens > 0 && `${formatCompact(problem.tokens)} tokens`,
+          },
+          {
+            label: "Next call worked",
+            value: followed > 0 ? formatPercent(recovered / followed) : "–",
+            note:
+              followed > 0
+                ? `${formatCount(recovered)} of ${formatCount(followed)} times`
+                : "Never tried again",
+          },
+          {
+            label: "Last seen",
+            value: <Time at={problem.lastSeen} />,
+            note: (
+              <>
+                First seen <Time at={problem.firstSeen} />
+              </>
+            ),
+          },
+        ]}
+      />
+    </>
+  );
+}

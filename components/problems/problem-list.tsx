@@ -1,0 +1,75 @@
+import type { Finding } from "@/lib/api/findings";
+import { PAGES } from "@/lib/api/pages";
+import type { Group, Problem } from "@/lib/api/problems";
+import { cut, plural } from "@/lib/core/text";
+import { Sparkline } from "../charts/sparkline";
+import { formatCount, formatPercent } from "../format";
+import { Badge, ClassBadge } from "../ui/badges";
+import { Go } from "../ui/links";
+import { Dotted, Sentence } from "../ui/text";
+import { Time } from "../ui/time";
+import { StateBadge } from "./state-badge";
+
+interface Props {
+  problems: (Finding | Group)[];
+  /** Failures over time, by problem id. */
+  series?: Record<string, number[]>;
+}
+
+export function ProblemList({ problems, series }: Props) {
+  return (
+    <ul className="divide-y">
+      {problems.map((problem) => (
+        <ProblemRow key={problem.id} problem={problem} values={series?.[problem.id]} />
+      ))}
+    </ul>
+  );
+}
+
+export function ProblemRow({ problem, values }: { problem: Finding | Group; values?: number[] }) {
+  const isFinding = "cause" in problem;
+  return (
+    <li className="row flex items-center gap-4 px-4 py-2.5">
+      <div className="min-w-0 flex-1 space-y-1">
+        <Go
+          to={(isFinding ? PAGES.finding : PAGES.group)(problem.id)}
+          className="row-link line-clamp-2 wrap-anywhere"
+        >
+          <span className="font-semibold">{problem.tool}: </span>
+          {isFinding ? <Sentence>{problem.summary}</Sentence> : cut(problem.template, 300) || "(no message)"}
+        </Go>
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          <StateBadge state={problem.state} />
+          {isFinding ? <Badge tone="accent">{problem.cause}</Badge> : <ClassBadge of={problem.class} />}
+          <Dotted
+            items={[
+              plural(problem.failures, "failure"),
+              recoveryOf(problem),
+              <span key="seen">
+                last seen <Time at={problem.lastSeen} />
+              </span>,
+            ]}
+          />
+        </div>
+      </div>
+      {values && (
+        <div className="max-sm:hidden">
+          <Sparkline values={values} label="Failures over time" />
+        </div>
+      )}
+      <Reach conversations={problem.conversations} />
+    </li>
+  );
+}
+
+export function Reach({ conversations }: { conversations: number }) {
+  return (
+    <p className="w-20 shrink-0 text-right">
+      <span className="block text-base/5 font-semibold tabular-nums">{formatCount(conversations)}</span>{" "}
+      <span className="text-muted text-xs">{conversations === 1 ? "conversation" : "conversations"}</span>
+    </p>
+  );
+}
+
+const recoveryOf = ({ followed, recovered }: Problem): string =>
+  followed > 0 ? `next call worked ${formatPercent(recovered / followed)}` : "never tried again";

@@ -1,0 +1,79 @@
+"use client";
+import { useState } from "react";
+import type { ApiKey } from "@/lib/api/keys";
+import { api } from "../api";
+import { ActionError, useAction } from "../ui/action";
+import { Badge, Notice } from "../ui/badges";
+import { CopyButton } from "../ui/copy-button";
+import { Labelled, Select, withValues } from "../ui/form";
+import { Time } from "../ui/time";
+import { useView } from "../view";
+
+export function Keys({ keys }: { keys: ApiKey[] }) {
+  const { project } = useView();
+  const { isBusy, error, run } = useAction();
+  const [made, setMade] = useState<string>();
+
+  function make({ name = "", kind }: Record<string, string>, form: HTMLFormElement): void {
+    void run(async () => {
+      setMade(
+        (await api.call("createKey", { body: { project, name, kind: kind === "read" ? "read" : "write" } }))
+          .key,
+      );
+      form.reset();
+    });
+  }
+  function revoke({ id, name }: ApiKey): void {
+    if (confirm(`Revoke "${name}"? Whatever uses it stops working at once.`))
+      void run(() => api.call("revokeKey", { id, query: { project } }));
+  }
+
+  return (
+    <>
+      <form className="flex flex-wrap items-end gap-2" onSubmit={withValues(make)}>
+        <Labelled label="Name">
+          <input name="name" required className="field" />
+        </Labelled>
+        <Labelled label="May">
+          <Select
+            name="kind"
+            choices={[
+              ["write", "Send events"],
+              ["read", "Read"],
+            ]}
+          />
+        </Labelled>
+        <button disabled={isBusy} className="button button-primary">
+          Make a key
+        </button>
+      </form>
+      <ActionError error={error} />
+      {made && (
+        <Notice>
+          <p className="text-ink mb-1.5">Copy the key now. It is not shown again.</p>
+          <div className="text-ink flex flex-wrap items-center gap-2">
+            <code>{made}</code>
+            <CopyButton text={made}>Copy</CopyButton>
+          </div>
+        </Notice>
+      )}
+      <ul className="divide-y">
+        {keys.map((key) => (
+          <li key={key.id} className="flex min-h-12 flex-wrap items-center gap-2 py-2">
+            <span className="font-medium wrap-anywhere">{key.name}</span>
+            <Badge>{key.kind}</Badge>
+            <code className="text-muted text-xs">{key.id}…</code>
+            <span className="text-muted ml-auto text-xs">
+              {key.revokedAt ? "Revoked" : "Made"} <Time at={key.revokedAt ?? key.createdAt} />
+            </span>
+            {!key.revokedAt && (
+              <button className="button" disabled={isBusy} onClick={() => revoke(key)}>
+                Revoke
+              </button>
+            )}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export const BIN = join(import.meta.dirname, "../bin/toolfault.js");
+
+/** The environment without the settings of whoever runs the tests. */
+export const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith("TOOLFAULT_")),
+);
+
+/** Runs the built `toolfault serve` on a free port and a new database, until it prints `readyWhen`. */
+export async function serve({
+  args = [],
+  env = {},
+  readyWhen = /Data: /,
+  data = mkdtempSync(join(tmpdir(), "toolfault-e2e-")),
+} = {}) {
+  const child = spawn(process.execPath, [BIN, "serve", "--port", "0", "--data", data, ...args], {
+    env: { ...cleanEnv, ...env },
+  });
+  const exited = once(child, "exit");
+  let output = "";
+  await new Promise((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (chunk) => readyWhen.test((output += chunk)) && resolve(undefined));
+    }
+    exited.then(() => reject(new Error(`The server ended:\n${output}`)));
+  });
+  async function kill(signal) {
+    child.kill(signal);
+    await exited;
+  }
+  return {
+    url: /running at (\S+)/.exec(output)[1],
+    data,
+    output: () => output,
+    kill,
+    async stop() {
+      await kill("SIGTERM");
+      rmSync(data, { recursive: true, force: true });
+    },
+  };
+}
