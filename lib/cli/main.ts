@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../../package.json";
+import { checkCommand } from "./check";
 import { importCommand } from "./import";
 import { serveCommand } from "./serve";
 
@@ -7,7 +8,7 @@ const program = new Command("toolfault")
   .description(manifest.description)
   .version(manifest.version)
   .enablePositionalOptions();
-for (const command of [serveCommand(), importCommand()]) program.addCommand(command);
+for (const command of [serveCommand(), importCommand(), checkCommand()]) program.addCommand(command);
 
 // A reader such as `head` may close the pipe early, which is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,6 +1,7 @@
 import { FAILURE_CLASSES } from "../../lib/core/classes";
+import { groupBy } from "../../lib/core/collections";
 import type { LabelledCall } from "./match-labels";
-import { groupBy, share, table } from "./report";
+import { share, table } from "./report";
 import { describeMiss, type Section } from "./section";
 
 const isRight = ({ call, label }: LabelledCall) => call.class === label?.class;

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { FailureClass } from "../../lib/core/classes";
 import { classify } from "../../lib/core/classify";
-import type { CallEvent } from "../../lib/core/event";
+import type { CallEvent, ToolDefinition } from "../../lib/core/event";
 import { findFiles } from "../../lib/sources/find-files";
 import { createPairers, LogReader } from "../../lib/sources/log-reader";
 import { textStream } from "../../lib/sources/text-stream";
@@ -14,22 +14,33 @@ export interface CorpusCall extends CallEvent {
   line: number;
 }
 
+export interface CorpusSet {
+  name: string;
+  /** As they would be sent. */
+  events: CallEvent[];
+  calls: CorpusCall[];
+  tools: ToolDefinition[];
+}
+
 /** Reads one folder of the corpus as `toolfault import` does. */
-export async function readSet(corpus: string, set: string): Promise<CorpusCall[]> {
+export async function readSet(corpus: string, set: string): Promise<CorpusSet> {
   const folder = join(corpus, set);
   const pairers = createPairers();
-  const calls: CorpusCall[] = [];
+  const read: CorpusSet = { name: set, events: [], calls: [], tools: [] };
   for await (const found of findFiles([folder])) {
     if ("problem" in found) throw new Error(`${found.path}: ${found.problem}`);
     const file = relative(folder, found.path);
     const log = new LogReader(pairers, found.stats.mtimeMs, {
-      event: (event, line) => calls.push({ ...event, class: classify(event), set, file, line }),
-      tools: () => {},
+      event(event, line) {
+        read.events.push(event);
+        read.calls.push({ ...event, class: classify(event), set, file, line });
+      },
+      tools: (tools) => read.tools.push(...tools),
     });
     for await (const text of textStream(found.path)) log.input.push(text);
     log.input.end();
   }
-  return calls;
+  return read;
 }
 
 export interface FailureLabel {

@@ -1,6 +1,7 @@
+import { groupBy } from "../../lib/core/collections";
 import { findRuns, isLoop } from "../../lib/core/runs";
 import type { CorpusCall, LoopLabel } from "./corpus";
-import { groupBy, share, table } from "./report";
+import { share, table } from "./report";
 import type { Section } from "./section";
 
 type Loop = Omit<LoopLabel, "loop">;

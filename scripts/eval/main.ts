@@ -3,9 +3,12 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { plural } from "../../lib/core/text";
 import { classesSection } from "./classes";
-import { readLabels, readSet, type CorpusCall, type FailureLabel, type LoopLabel } from "./corpus";
+import { readLabels, readSet, type CorpusSet, type FailureLabel, type LoopLabel } from "./corpus";
+import { findingsReport } from "./findings";
 import { loopsSection } from "./loops";
 import { matchLabels } from "./match-labels";
+import { schemaCasesReport, type SchemaCase } from "./schema-cases";
+import { withScratchStore } from "./scratch-store";
 import type { Section } from "./section";
 import { unflaggedSection } from "./unflagged";
 
@@ -16,9 +19,16 @@ const command = new Command("npm run eval --")
   .option("--corpus <folder>", "the logs, a folder for each set that the labels name", "../shared/corpus")
   .option("--labels <file>", "failure labels (default: failure-labels.jsonl in the corpus)")
   .option("--loop-labels <file>", "loop labels (default: loop-labels.jsonl in the corpus)")
-  .option("--misses", "list each disagreement with the labels")
+  .option("--cases <file>", "schema cases (default: schema-cases.jsonl beside the corpus)")
+  .option("--misses", "list each disagreement with the labels, and each finding")
   .parse();
-const options = command.opts<{ corpus: string; labels?: string; loopLabels?: string; misses?: boolean }>();
+const options = command.opts<{
+  corpus: string;
+  labels?: string;
+  loopLabels?: string;
+  cases?: string;
+  misses?: boolean;
+}>();
 
 async function evaluate(): Promise<void> {
   const { corpus } = options;
@@ -35,17 +45,27 @@ async function evaluate(): Promise<void> {
   const loopLabels = hasLoops
     ? (await readLabels<LoopLabel>(loopsPath)).filter(({ set }) => sets.has(set))
     : undefined;
-  let calls: CorpusCall[] = [];
-  for (const set of sets) calls = calls.concat(await readSet(corpus, set));
+  const read: CorpusSet[] = [];
+  for (const set of sets) read.push(await readSet(corpus, set));
+  const calls = read.flatMap((set) => set.calls);
 
   const { labelled, unmatched } = matchLabels(calls, labels);
   const ambiguous = labels.filter((label) => label.ambiguous).length;
   console.log(`${plural(calls.length, "call")} and ${plural(labels.length, "label")}.`);
   console.log(`Left out of the scores: ${ambiguous} ambiguous, ${unmatched.length} that match no call.`);
-  for (const section of SECTIONS) {
-    const [heading, ...lines] = section({ calls: labelled, loopLabels, showMisses: options.misses === true });
-    console.log(["", heading, ...lines.map((line) => line && `  ${line}`)].join("\n"));
-  }
+  const showMisses = options.misses === true;
+  for (const section of SECTIONS) print(section({ calls: labelled, loopLabels, showMisses }));
+
+  const casesPath = options.cases ?? join(corpus, "../schema-cases.jsonl");
+  await withScratchStore(async (db) => {
+    print(await findingsReport(db, read, showMisses));
+    if (options.cases !== undefined || existsSync(casesPath))
+      print(await schemaCasesReport(db, await readLabels<SchemaCase>(casesPath), showMisses));
+  });
+}
+
+function print([heading, ...lines]: string[]): void {
+  console.log(["", heading, ...lines.map((line) => line && `  ${line}`)].join("\n"));
 }
 
 await evaluate().catch((error: Error) => command.error(error.message));

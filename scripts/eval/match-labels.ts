@@ -1,6 +1,6 @@
 import { isGloballyUniqueId } from "../../lib/core/ids";
 import type { CorpusCall, FailureLabel } from "./corpus";
-import { groupBy } from "./report";
+import { groupBy } from "../../lib/core/collections";
 
 export interface LabelledCall {
   call: CorpusCall;

@@ -1,12 +1,3 @@
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export function share(part: number, whole: number): string {
   return `${whole === 0 ? "n/a" : `${((100 * part) / whole).toFixed(1)}%`} (${part}/${whole})`;
 }

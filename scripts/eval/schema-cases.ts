@@ -1,0 +1,87 @@
+import { parseFilter } from "../../lib/api/filters";
+import type { Finding } from "../../lib/api/findings";
+import type { Cause } from "../../lib/core/causes";
+import { HOUR, SECOND } from "../../lib/core/durations";
+import type { CallEvent, ToolDefinition } from "../../lib/core/event";
+import { formatTime } from "../../lib/core/time";
+import type { Database } from "../../lib/store/db/database";
+import { findingDetail } from "../../lib/store/queries/finding-detail";
+import { listFindings } from "../../lib/store/queries/list-findings";
+import { share, table } from "./report";
+import { load } from "./scratch-store";
+
+/** A few calls, and the one finding that they must give. A null cause means none. */
+export interface SchemaCase {
+  id: string;
+  tools: ToolDefinition[];
+  calls: {
+    conversation: string;
+    turn: number;
+    tool: string;
+    input: unknown;
+    error: string | null;
+    stopReason?: string;
+  }[];
+  expect: { cause: Cause | null; tool: string; path: string; suggests?: string | number };
+}
+
+const START = Date.UTC(2026, 0, 1);
+
+export async function schemaCasesReport(
+  db: Database,
+  cases: SchemaCase[],
+  showMisses: boolean,
+): Promise<string[]> {
+  const misses: string[] = [];
+  for (const schemaCase of cases) {
+    const miss = await missOf(db, schemaCase);
+    if (miss) misses.push(`${schemaCase.id}: ${miss}`);
+  }
+  return [
+    "Schema cases",
+    ...table([["Passed", share(cases.length - misses.length, cases.length)]]),
+    ...(showMisses ? misses : []),
+  ];
+}
+
+/** What is wrong with the findings of a case, if anything. */
+export async function missOf(
+  db: Database,
+  { id, tools, calls, expect }: SchemaCase,
+): Promise<string | undefined> {
+  const project = `case ${id}`;
+  await load(db, project, eventsOf(calls), tools);
+  const filter = parseFilter({ project }, 0);
+  const { findings } = await listFindings(db, filter);
+  const name = ({ tool, cause, path }: Pick<Finding, "tool" | "path"> & { cause: Cause | null }) =>
+    `${cause} at ${tool}${path}`;
+  const [found, expected] = [
+    findings.map(name).join(", ") || "nothing",
+    expect.cause ? name(expect) : "nothing",
+  ];
+  if (found !== expected) return `expected ${expected}, found ${found}`;
+
+  const [finding] = findings;
+  if (!finding) return undefined;
+  if (!finding.suggestion.includes(String(expect.suggests ?? "")))
+    return `the suggestion lacks ${expect.suggests}: ${finding.suggestion}`;
+  if (!finding.hasSchema) return undefined;
+  const replay = (await findingDetail(db, filter, finding.id))?.replay;
+  return replay?.broken === 0 ? undefined : "the patch is missing, or breaks inputs that worked";
+}
+
+function eventsOf(calls: SchemaCase["calls"]): CallEvent[] {
+  const conversations = [...new Set(calls.map(({ conversation }) => conversation))];
+  return calls.map(({ conversation, turn, tool, input, error, stopReason }, seq) => ({
+    id: `call-${seq}`,
+    tool,
+    conversation,
+    at: formatTime(START + conversations.indexOf(conversation) * HOUR + turn * SECOND),
+    seq,
+    turn: `${conversation}-${turn}`,
+    input,
+    isError: error !== null,
+    message: error ?? undefined,
+    stopReason,
+  }));
+}

@@ -1,0 +1,40 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { batchSchema } from "../../lib/api/events";
+import type { CallEvent, ToolDefinition } from "../../lib/core/event";
+import { LIMITS } from "../../lib/core/limits";
+import { openStore } from "../../lib/server/open-store";
+import type { Database } from "../../lib/store/db/database";
+import { rebuildStep } from "../../lib/store/derive/rebuild";
+import { studyStep } from "../../lib/store/derive/study";
+import { ingest } from "../../lib/store/ingest/ingest";
+
+/** Runs `work` on an empty SQLite database, which is removed afterwards. */
+export async function withScratchStore<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
+  const folder = await mkdtemp(join(tmpdir(), "toolfault-scratch-"));
+  const db = await openStore({ file: join(folder, "toolfault.db") });
+  try {
+    return await work(db);
+  } finally {
+    await db.close();
+    await rm(folder, { recursive: true });
+  }
+}
+
+/** Stores calls and definitions, and does all the background work that follows. */
+export async function load(
+  db: Database,
+  project: string,
+  events: CallEvent[],
+  tools: ToolDefinition[],
+): Promise<void> {
+  const now = Date.now();
+  const send = (part: object) => ingest(db, batchSchema.parse({ project, events: [], ...part }), now);
+  const size = LIMITS.batchEvents;
+  for (let start = 0; start < tools.length; start += size)
+    await send({ tools: tools.slice(start, start + size) });
+  for (let start = 0; start < events.length; start += size)
+    await send({ events: events.slice(start, start + size) });
+  while ((await rebuildStep(db)) || (await studyStep(db, now)));
+}
