@@ -1,9 +1,11 @@
 import { BasisTabs } from "@/components/filters/basis-tabs";
 import { NoMatches } from "@/components/filters/no-matches";
+import { PriorityList } from "@/components/problems/priority-list";
 import { ActivityCharts } from "@/components/tools/activity-charts";
 import { ToolTable } from "@/components/tools/tool-table";
-import { Panel } from "@/components/ui/panel";
+import { Empty, Panel } from "@/components/ui/panel";
 import { activity } from "@/lib/store/queries/activity";
+import { priorities } from "@/lib/store/queries/priorities";
 import { timelineOf } from "@/lib/store/queries/timeline";
 import { toolRows } from "@/lib/store/queries/tool-rows";
 import { Filters } from "./_view/filters";
@@ -18,7 +20,8 @@ export default projectPage({
   async draw(view) {
     const { db, filter, basis } = view;
     const timeline = await timelineOf(db, filter, view);
-    const [counts, tools] = await Promise.all([
+    const [first, counts, tools] = await Promise.all([
+      priorities(db, { ...filter, limit: 5 }),
       activity(db, filter, timeline),
       toolRows(db, filter, timeline, basis),
     ]);
@@ -28,6 +31,13 @@ export default projectPage({
           <Filters view={view} names={NAMES}>
             <BasisTabs basis={basis} />
           </Filters>
+          <Panel title="Fix these first" flush>
+            {first.length > 0 ? (
+              <PriorityList priorities={first} />
+            ) : (
+              <Empty>Nothing unresolved in this range.</Empty>
+            )}
+          </Panel>
           <ActivityCharts activity={counts} basis={basis} />
           <Panel
             title="Tools"

@@ -1,0 +1,29 @@
+import { FindingView } from "@/components/problems/finding-view";
+import { Sentence } from "@/components/ui/text";
+import { fieldName } from "@/lib/core/pointer";
+import { findingDetail } from "@/lib/store/queries/finding-detail";
+import { marksOf } from "../../_view/marks";
+import { ProblemChart } from "../../_view/problems";
+import { found, projectPage, RANGE } from "../../_view/project-page";
+
+export default projectPage({
+  title: "Finding",
+  filters: RANGE,
+  async draw(view) {
+    const detail = found(await findingDetail(view.db, view.filter, view.id));
+    const { finding } = detail;
+    const chart = (
+      <ProblemChart view={view} problem={finding} blame="input" marks={await marksOf(view, finding.tool)} />
+    );
+    return {
+      title: `${finding.tool}: ${finding.cause} at ${fieldName(finding.path)}`,
+      display: (
+        <>
+          {finding.tool}: <Sentence>{finding.summary}</Sentence>
+        </>
+      ),
+      parent: { label: "Findings", path: "/findings" },
+      content: <FindingView detail={detail} chart={chart} />,
+    };
+  },
+});

@@ -1,0 +1,44 @@
+import { notFound } from "next/navigation";
+import { BasisTabs } from "@/components/filters/basis-tabs";
+import { ActivityCharts } from "@/components/tools/activity-charts";
+import { Notice } from "@/components/ui/badges";
+import { activity } from "@/lib/store/queries/activity";
+import { hasTool } from "@/lib/store/queries/has-tool";
+import { timelineOf } from "@/lib/store/queries/timeline";
+import { Filters } from "../../_view/filters";
+import { marksOf } from "../../_view/marks";
+import { projectPage, RANGE, SLICES } from "../../_view/project-page";
+import { Comparison, Loops, Problems, Schema } from "./sections";
+
+const NAMES = ["class", ...SLICES] as const;
+
+export default projectPage({
+  title: "Tool",
+  filters: [...RANGE, ...NAMES],
+  async draw(given) {
+    const { db, id: tool, basis } = given;
+    if (!(await hasTool(db, given.filter.project, tool))) notFound();
+    const view = { ...given, filter: { ...given.filter, tool, limit: 5 } };
+    const counts = await activity(db, view.filter, await timelineOf(db, view.filter, view));
+    const { calls, faults } = counts.totals;
+    return {
+      title: tool,
+      parent: { label: "Tools", path: "/tools" },
+      content: (
+        <>
+          <Filters view={view} names={NAMES}>
+            <BasisTabs basis={basis} />
+          </Filters>
+          {calls > 1 && faults === calls && (
+            <Notice tone="bad">Every call of this tool in this range failed.</Notice>
+          )}
+          <ActivityCharts activity={counts} basis={basis} tool={tool} marks={await marksOf(view, tool)} />
+          <Problems view={view} />
+          <Schema view={view} />
+          <Comparison view={view} />
+          <Loops view={view} />
+        </>
+      ),
+    };
+  },
+});

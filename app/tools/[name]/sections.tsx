@@ -1,0 +1,128 @@
+import { CostChart } from "@/components/charts/cost-chart";
+import { LoopList } from "@/components/loops/loop-list";
+import { ProblemList } from "@/components/problems/problem-list";
+import { SchemaTree } from "@/components/tools/schema-tree";
+import { SliceTable } from "@/components/tools/slice-table";
+import { Versions } from "@/components/tools/versions";
+import { Notice } from "@/components/ui/badges";
+import { Go } from "@/components/ui/links";
+import { Columns, Empty, Panel, Part } from "@/components/ui/panel";
+import { Tabs } from "@/components/ui/tabs";
+import { Sentence } from "@/components/ui/text";
+import { SLICE_DIMENSIONS } from "@/lib/api/charts";
+import { listFindings } from "@/lib/store/queries/list-findings";
+import { listGroups } from "@/lib/store/queries/list-groups";
+import { listLoops } from "@/lib/store/queries/list-loops";
+import { retryCosts } from "@/lib/store/queries/retry-costs";
+import { slices } from "@/lib/store/queries/slices";
+import { toolSchema } from "@/lib/store/queries/tool-schema";
+import type { View } from "../../_view/project-page";
+
+type Props = { view: View };
+
+const seeAll = (to: string, tool: string) => (
+  <Go to={to} params={{ tool }} className="link text-xs">
+    See all
+  </Go>
+);
+
+export async function Problems({ view: { db, filter, id } }: Props) {
+  const unresolved = { ...filter, state: "unresolved" } as const;
+  const [{ findings }, { groups }] = await Promise.all([
+    listFindings(db, unresolved),
+    listGroups(db, unresolved),
+  ]);
+  return (
+    <Columns>
+      <Panel title="Findings" flush actions={seeAll("/findings", id)}>
+        {findings.length > 0 ? (
+          <ProblemList problems={findings} />
+        ) : (
+          <Empty>No input field stands out as a cause.</Empty>
+        )}
+      </Panel>
+      <Panel title="Error groups" flush actions={seeAll("/groups", id)}>
+        {groups.length > 0 ? <ProblemList problems={groups} /> : <Empty>No unresolved errors.</Empty>}
+      </Panel>
+    </Columns>
+  );
+}
+
+export async function Schema({ view: { db, filter, id } }: Props) {
+  const { definition, note, root, versions } = await toolSchema(db, filter, id);
+  return (
+    <Columns>
+      <Panel title="Input fields">
+        {note && (
+          <Notice tone="warn">
+            <Sentence>{note}</Sentence>
+          </Notice>
+        )}
+        <SchemaTree root={root} />
+      </Panel>
+      <Panel title="Versions of the definition">
+        {definition ? (
+          <Versions versions={versions} />
+        ) : (
+          <p className="text-muted">
+            <Sentence>
+              No definition was recorded. Add one with `toolfault import --tools FILE`, and past calls are
+              checked against it.
+            </Sentence>
+          </p>
+        )}
+      </Panel>
+    </Columns>
+  );
+}
+
+export async function Comparison({ view: { db, filter, params, basis } }: Props) {
+  const all = await Promise.all(
+    SLICE_DIMENSIONS.map(async (dimension) => ({ dimension, rows: await slices(db, filter, dimension) })),
+  );
+  const recorded = all.filter(({ rows }) => rows.some(({ value }) => value !== null));
+  const shown =
+    recorded.find(({ dimension }) => dimension === params.by) ??
+    recorded.find(({ rows }) => rows.length > 1) ??
+    recorded[0];
+  if (!shown) return null;
+  const tabs = recorded.map(({ dimension }) => ({
+    label: `By ${dimension}`,
+    params: { by: dimension },
+    isCurrent: dimension === shown.dimension,
+  }));
+  return (
+    <Panel title="Compare" flush actions={<Tabs label="Compare by" options={tabs} />}>
+      <SliceTable slices={shown.rows} dimension={shown.dimension} basis={basis} />
+    </Panel>
+  );
+}
+
+export async function Loops({ view: { db, filter, id, now } }: Props) {
+  const [{ loops }, costs] = await Promise.all([listLoops(db, filter, now), retryCosts(db, filter, id)]);
+  return (
+    <Columns>
+      <Panel title="Latest loops" flush actions={seeAll("/loops", id)}>
+        {loops.length > 0 ? (
+          <LoopList loops={loops} />
+        ) : (
+          <Empty>No conversation was stuck on this tool.</Empty>
+        )}
+      </Panel>
+      <Panel title="What retries cost" hint="The average run of failures, by its length.">
+        {costs.length === 0 ? (
+          <Empty>No faults in this range.</Empty>
+        ) : (
+          <div className="grid gap-3 sm:grid-cols-2">
+            <Part title="Tokens">
+              <CostChart costs={costs} measure="tokens" />
+            </Part>
+            <Part title="Time">
+              <CostChart costs={costs} measure="durationMs" />
+            </Part>
+          </div>
+        )}
+      </Panel>
+    </Columns>
+  );
+}

@@ -1,0 +1,58 @@
+import sql from "sql-template-tag";
+import { SLICE_DIMENSIONS } from "../../api/charts";
+import type { Filter } from "../../api/filters";
+import type { LoopingTool, Priority } from "../../api/priorities";
+import type { Group } from "../../api/problems";
+import { isFault } from "../../core/classes";
+import { all, equals, total, within } from "../db/clauses";
+import type { Reader } from "../db/database";
+import { listFindings } from "./list-findings";
+import { listGroups } from "./list-groups";
+
+/** Findings, looping tools and error groups, by the conversations that they affect. */
+export async function priorities(db: Reader, filter: Filter): Promise<Priority[]> {
+  const unresolved = { ...filter, state: "unresolved" } as const;
+  const [{ findings }, { groups }, looping] = await Promise.all([
+    (filter.blame ?? "input") === "input" ? listFindings(db, unresolved) : { findings: [] },
+    listGroups(db, { ...unresolved, limit: 8 * filter.limit }),
+    filter.blame ? [] : loopingTools(db, filter),
+  ]);
+  const unexplained: Group[] = [];
+  for (const group of groups) {
+    if (unexplained.length === filter.limit) break;
+    if (isFault(group.class) && !(await isExplained(db, filter.project, group))) unexplained.push(group);
+  }
+  return [...findings, ...looping, ...unexplained]
+    .sort((a, b) => b.conversations - a.conversations)
+    .slice(0, filter.limit);
+}
+
+const SAMPLE = 100;
+
+/** Whether findings cover most of a group's latest failures, so that listing it would say the same twice. */
+async function isExplained(db: Reader, project: string, group: Group): Promise<boolean> {
+  const [counts] = await db.query<{ sampled: number; explained: number }>(sql`
+    SELECT count(*) AS sampled, ${total("x.explained")} AS explained FROM (
+      SELECT CASE WHEN EXISTS (
+        SELECT 1 FROM problem_calls o WHERE o.project = g.project AND o.id = g.id AND o.problem <> g.problem
+      ) THEN 1 ELSE 0 END AS explained
+      FROM problem_calls g WHERE g.project = ${project} AND g.problem = ${group.id} ORDER BY g.at DESC LIMIT ${SAMPLE}
+    ) x`);
+  return counts !== undefined && 2 * counts.explained > counts.sampled;
+}
+
+function loopingTools(db: Reader, filter: Filter): Promise<LoopingTool[]> {
+  const slices = SLICE_DIMENSIONS.filter((name) => filter[name] !== undefined).map((name) =>
+    equals(`c.${name}`, filter[name]),
+  );
+  const where = all(
+    sql`r.project = ${filter.project} AND r.is_loop = ${true}`,
+    within("r.started_at", filter),
+    slices.length > 0 &&
+      sql`EXISTS (SELECT 1 FROM calls c WHERE c.project = r.project AND c.id = r.last_fault_id AND ${all(...slices)})`,
+  );
+  return db.query(sql`
+    SELECT r.tool, count(*) AS loops, count(DISTINCT r.conversation) AS conversations,
+      ${total("r.turns")} AS turns, ${total("r.tokens")} AS tokens
+    FROM runs r WHERE ${where} GROUP BY r.tool ORDER BY conversations DESC, r.tool LIMIT ${filter.limit}`);
+}
