@@ -25,7 +25,7 @@ const MAY_IMPORT = {
 };
 
 const importDirections = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
-  const forbidden = [...ALL, "app", "components"].filter(
+  const forbidden = [...ALL, "app(?=/)", "components"].filter(
     (name) => !allowed.includes(name) && name !== folder.replace("lib/", ""),
   );
   const pattern = {
