@@ -17,5 +17,8 @@ for (const provider of PROVIDERS) {
     copy,
     schema.replace(`../${GENERATED}/sqlite`, `./${provider}`).replace('"sqlite"', `"${provider}"`),
   );
-  execFileSync(process.execPath, [prisma, "generate", "--no-hints", "--schema", copy], { env, stdio: "pipe" });
+  execFileSync(process.execPath, [prisma, "generate", "--no-hints", "--schema", copy], {
+    env,
+    stdio: "pipe",
+  });
 }

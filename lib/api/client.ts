@@ -27,7 +27,10 @@ export function pathFor(
   name: keyof Operations,
   { id = "", query = {} }: Pick<Arguments<Operation>, "id" | "query">,
 ): string {
-  return withQuery(OPERATIONS[name].path.replace("{id}", () => encodeURIComponent(id)), query);
+  return withQuery(
+    OPERATIONS[name].path.replace("{id}", () => encodeURIComponent(id)),
+    query,
+  );
 }
 
 /** `url` is empty in the dashboard, which calls its own origin. */

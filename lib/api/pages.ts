@@ -20,7 +20,12 @@ export const PAGES = {
   group: (id: string) => `/groups/${toSegment(id)}`,
 };
 
-export function withQuery(path: string, params: Record<string, string | number | boolean | undefined>): string {
-  const given = Object.entries(params).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+export function withQuery(
+  path: string,
+  params: Record<string, string | number | boolean | undefined>,
+): string {
+  const given = Object.entries(params).flatMap(([key, value]) =>
+    value === undefined ? [] : [[key, String(value)]],
+  );
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }

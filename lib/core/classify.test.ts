@@ -9,7 +9,7 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
   invalid_input: [
     "1 validation error for SearchArgs\ntimeout\n  Field required [type=missing, input_value={}, input_type=dict]",
     '[{"code":"invalid_type","path":["rate_limit"],"message":"Expected number, received string"}]',
-    "data/when must match format \"date\"",
+    'data/when must match format "date"',
     "TypeError: search() got an unexpected keyword argument 'lang'",
     "Error: the number of items to be exchanged should match",
     "ValueError: time data '31/31' does not match format '%Y-%m-%d'",
@@ -19,7 +19,11 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "参数错误：城市不能为空",
     "Ungültige Postleitzahl",
   ],
-  unknown_tool: ["Tool 'get_wether' not found", "MCP error -32602: Tool frobnicate not found", "zap is not a valid tool, try one of [a, b]."],
+  unknown_tool: [
+    "Tool 'get_wether' not found",
+    "MCP error -32602: Tool frobnicate not found",
+    "zap is not a valid tool, try one of [a, b].",
+  ],
   not_found: [
     "Error: order not found",
     "Error executing tool get_user: user not found",
@@ -43,7 +47,12 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Worker w1 is not running",
     "库存不足",
   ],
-  too_large: ["Response body is too large", "prompt is too long: 250000 tokens", "Upload exceeds the maximum size of 5 MB", "HTTP 413"],
+  too_large: [
+    "Response body is too large",
+    "prompt is too long: 250000 tokens",
+    "Upload exceeds the maximum size of 5 MB",
+    "HTTP 413",
+  ],
   timeout: [
     "MCP error -32001: Request timed out",
     "page.click: Timeout 30000ms exceeded.",
@@ -52,7 +61,12 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    raise NotFound()\nhttpx.ReadTimeout',
     "请求超时",
   ],
-  rate_limited: ["HTTP 403: API rate limit exceeded", "ThrottlingException: Rate exceeded", "You exceeded your current quota", "Error 429"],
+  rate_limited: [
+    "HTTP 403: API rate limit exceeded",
+    "ThrottlingException: Rate exceeded",
+    "You exceeded your current quota",
+    "Error 429",
+  ],
   unavailable: [
     "fetch failed",
     "connect ECONNREFUSED 127.0.0.1:5432",
@@ -62,16 +76,36 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "net::ERR_NAME_NOT_RESOLVED at https://shop.test",
     "API Error: 529 Overloaded",
   ],
-  denied: ["Bad credentials", "EACCES: permission denied, open '/etc/x'", "Incorrect API key provided", "SHOP_API_KEY is not set", '{"error":"missing_scope"}', "Accès refusé"],
-  command_failed: ["Exit code 2\nconnection refused; permission denied; not found", "Command failed: make all", "Command 'ls x' returned non-zero exit status 2."],
+  denied: [
+    "Bad credentials",
+    "EACCES: permission denied, open '/etc/x'",
+    "Incorrect API key provided",
+    "SHOP_API_KEY is not set",
+    '{"error":"missing_scope"}',
+    "Accès refusé",
+  ],
+  command_failed: [
+    "Exit code 2\nconnection refused; permission denied; not found",
+    "Command failed: make all",
+    "Command 'ls x' returned non-zero exit status 2.",
+  ],
   internal: [
     "Cannot read properties of undefined (reading 'id')",
     "'NoneType' object has no attribute 'get'",
     "KeyError: 'total'",
     "Output validation error: 'id' is a required property",
   ],
-  declined: ["User rejected the call: it would time out", "PreToolUse:Write hook error: no writes here", "Blocked by policy", "no, we should keep the old name"],
-  cancelled: ["Interrupted by user", "AbortError: This operation was aborted", "Exit code 130\n[Request interrupted by user]"],
+  declined: [
+    "User rejected the call: it would time out",
+    "PreToolUse:Write hook error: no writes here",
+    "Blocked by policy",
+    "no, we should keep the old name",
+  ],
+  cancelled: [
+    "Interrupted by user",
+    "AbortError: This operation was aborted",
+    "Exit code 130\n[Request interrupted by user]",
+  ],
   unknown: ["Something went wrong", "Line 404 is odd", ""],
 };
 
@@ -80,7 +114,9 @@ describe.each(Object.entries(MESSAGES))("%s", (expected, messages) => {
 });
 
 test("a success has no class, whatever it says", () => {
-  expect(classify({ tool: "lookup", isError: false, message: "not found", stopReason: "max_tokens" })).toBeUndefined();
+  expect(
+    classify({ tool: "lookup", isError: false, message: "not found", stopReason: "max_tokens" }),
+  ).toBeUndefined();
 });
 
 test("the sender's class comes first, and the stop reason second", () => {

@@ -70,7 +70,11 @@ export function errorLineOf(output: string): string {
     if (line) return withoutTestName(line);
   }
   // A little output is the complaint itself. Much of it is ordinary output, which would split the group.
-  return (lines.length <= 2 ? lines.find((line) => /\p{L}{2}/u.test(line)) : undefined) ?? all.find((line) => EXIT_LINE.test(line)) ?? "(no line states an error)";
+  return (
+    (lines.length <= 2 ? lines.find((line) => /\p{L}{2}/u.test(line)) : undefined) ??
+    all.find((line) => EXIT_LINE.test(line)) ??
+    "(no line states an error)"
+  );
 }
 
 function withoutTestName(line: string): string {

@@ -24,7 +24,9 @@ test("masks what echoes the input, but not the message's own words or a field's 
   expect(template("City New York is not served", { input: { to: ["New York"], mode: "not" } })).toBe(
     "City <value> is not served",
   );
-  expect(template("'color' cannot be 'teal'", { input: { color: "teal" } })).toBe("'color' cannot be '<value>'");
+  expect(template("'color' cannot be 'teal'", { input: { color: "teal" } })).toBe(
+    "'color' cannot be '<value>'",
+  );
 });
 
 test("keeps statuses and codes apart", () => {
@@ -33,10 +35,12 @@ test("keeps statuses and codes apart", () => {
 });
 
 test("a command is its program and the line that states the error", () => {
-  expect(ofCommand("cd app && CI=1 npx tsc | head", "Exit code 2\nchecking\nsrc/a.ts(3,9): error TS2304: No name")).toBe(
-    "tsc: <path>: error TS2304: No name",
+  expect(
+    ofCommand("cd app && CI=1 npx tsc | head", "Exit code 2\nchecking\nsrc/a.ts(3,9): error TS2304: No name"),
+  ).toBe("tsc: <path>: error TS2304: No name");
+  expect(ofCommand("pkg frob", "Exit code 2\nerror: unknown verb 'frob'")).toBe(
+    "pkg: error: unknown verb '<value>'",
   );
-  expect(ofCommand("pkg frob", "Exit code 2\nerror: unknown verb 'frob'")).toBe("pkg: error: unknown verb '<value>'");
   expect(ofCommand("make && ls out", "Exit code 1\nls: out: No such file")).toBe("ls: out: No such file");
   expect(ofCommand("diff a b", "Exit code 1\n1c1\n< x\n> y")).toBe("diff: Exit code 1");
 });

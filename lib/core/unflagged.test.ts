@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { findUnflaggedFailure } from "./unflagged";
 
-const find = (tool: string, text: string) => findUnflaggedFailure({ tool, text, input: { path: "notes/a.txt" } });
+const find = (tool: string, text: string) =>
+  findUnflaggedFailure({ tool, text, input: { path: "notes/a.txt" } });
 
 test.each([
   ["get_order", "Error: order not found", "not_found"],

@@ -25,13 +25,19 @@ test("a message split over lines is one turn, with its final usage", () => {
     message: { id: "msg_1", usage: { input_tokens: 1, output_tokens }, ...assistant(call(id)) },
   });
   const { events, counts } = read([part("toolu_a", 2), part("toolu_b", 90), answer]);
-  expect(events).toMatchObject([{ conversation: "s1", turn: "msg_1", usage: { outputTokens: 90 }, at: ask.timestamp }]);
+  expect(events).toMatchObject([
+    { conversation: "s1", turn: "msg_1", usage: { outputTokens: 90 }, at: ask.timestamp },
+  ]);
   expect(counts.unanswered).toBe(1);
 });
 
 test("a subagent's call counts once, in a conversation of its own", () => {
   const entries = transcriptCall("a");
-  const progress = entries.map((message) => ({ type: "progress", sessionId: "s1", data: { agentId: "x", message } }));
+  const progress = entries.map((message) => ({
+    type: "progress",
+    sessionId: "s1",
+    data: { agentId: "x", message },
+  }));
   const own = entries.map((entry) => ({ ...entry, isSidechain: true, agentId: "x" }));
   for (const records of [progress, own, [...progress, ...own]]) {
     expect(read(records).events).toMatchObject([{ conversation: "s1:x", parentConversation: "s1" }]);
@@ -60,13 +66,21 @@ test("stream-json without times gets the file's, as an estimate", () => {
       tool_result_meta: [{ id: "toolu_a", non_execution_kind: "permission-rule" }],
     },
   ]);
-  expect(events).toMatchObject([{ at: FILE_TIME, atEstimated: true, source: "stream-json", class: "declined" }]);
+  expect(events).toMatchObject([
+    { at: FILE_TIME, atEstimated: true, source: "stream-json", class: "declined" },
+  ]);
 });
 
 test("a time with no zone is reported, not guessed", () => {
-  const { events, log } = read(transcriptCall("a").map((entry) => ({ ...entry, timestamp: "2031-01-02 03:04:05" })));
+  const { events, log } = read(
+    transcriptCall("a").map((entry) => ({ ...entry, timestamp: "2031-01-02 03:04:05" })),
+  );
   expect(events[0]?.atEstimated).toBe(true);
-  expect(log.problems.badTimes).toMatchObject({ line: 1, count: 2, cause: expect.stringContaining("no zone") });
+  expect(log.problems.badTimes).toMatchObject({
+    line: 1,
+    count: 2,
+    cause: expect.stringContaining("no zone"),
+  });
 });
 
 test("Chat Completions: reused ids, arguments that are not JSON, and the response's usage", () => {
@@ -100,7 +114,10 @@ test("Chat Completions: reused ids, arguments that are not JSON, and the respons
 test("event files: bare events and batches, of which a bad event costs only itself", () => {
   const event = { id: "1", tool: "t", conversation: "c", isError: false, at: "2031-01-02t04:00:00+01:00" };
   const tools = [{ name: "t", input_schema: {} }];
-  const { events, log } = read([event, { project: "shop", tools, events: [7, { ...event, message: 1 }, event] }]);
+  const { events, log } = read([
+    event,
+    { project: "shop", tools, events: [7, { ...event, message: 1 }, event] },
+  ]);
   expect(events).toMatchObject([
     { at: "2031-01-02T03:00:00.000Z", project: undefined },
     { project: "shop", toolVersion: expect.any(String) },
@@ -112,4 +129,6 @@ test.each([
   [[], "empty"],
   [[{ hello: "world" }], "no format"],
   [[{ tools: [{ name: "t", inputSchema: {} }] }], "--tools"],
-])("%j is skipped with a reason", (records, reason) => expect(read(records).log.skipReason).toContain(reason));
+])("%j is skipped with a reason", (records, reason) =>
+  expect(read(records).log.skipReason).toContain(reason),
+);

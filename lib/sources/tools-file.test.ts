@@ -18,7 +18,9 @@ test.each([
 });
 
 test("says what it cannot use", async () => {
-  expect(parseToolsFile(JSON.stringify([{ ...named, input_schema: schema }, named])).notes[0]).toMatch(/^entry 2/);
+  expect(parseToolsFile(JSON.stringify([{ ...named, input_schema: schema }, named])).notes[0]).toMatch(
+    /^entry 2/,
+  );
   expect(() => parseToolsFile("[]")).toThrow("no tool definitions");
   expect(() => parseToolsFile('[\n{"name": oops}]')).toThrow("line 2: not valid JSON");
   await expect(readToolsFile("absent.json")).rejects.toThrow("absent.json: no such file");

@@ -8,7 +8,8 @@ function split(text: string, pieceLength = text.length || 1) {
     record: (value, line) => (found.values.push(value), found.lines.push(line)),
     malformed: (_cause, line) => found.badLines.push(line),
   });
-  for (let start = 0; start < text.length; start += pieceLength) splitter.push(text.slice(start, start + pieceLength));
+  for (let start = 0; start < text.length; start += pieceLength)
+    splitter.push(text.slice(start, start + pieceLength));
   splitter.end();
   return found;
 }
@@ -24,11 +25,16 @@ const LAYOUTS: ((records: object[]) => string)[] = [
 test("every layout, in pieces of any size, gives the same records", () => {
   const records = fc.array(fc.record({ a: fc.jsonValue(), b: fc.string() }), { maxLength: 4 });
   fc.assert(
-    fc.property(records, fc.constantFrom(...LAYOUTS), fc.integer({ min: 1, max: 40 }), (values, layout, size) => {
-      const found = split(layout(values), size);
-      expect(JSON.stringify(found.values)).toBe(JSON.stringify(values));
-      expect(found.badLines).toEqual([]);
-    }),
+    fc.property(
+      records,
+      fc.constantFrom(...LAYOUTS),
+      fc.integer({ min: 1, max: 40 }),
+      (values, layout, size) => {
+        const found = split(layout(values), size);
+        expect(JSON.stringify(found.values)).toBe(JSON.stringify(values));
+        expect(found.badLines).toEqual([]);
+      },
+    ),
     { seed: 1, numRuns: 300 },
   );
 });

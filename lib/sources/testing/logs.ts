@@ -1,6 +1,7 @@
 import { assistant, call, result, user } from "../../messages/testing/messages";
 
-export const jsonLines = (records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+export const jsonLines = (records: unknown[]) =>
+  records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 /** The two records of one call in a Claude Code transcript. It fails if `error` is given. */
 export function transcriptCall(name: string, error?: string, input: unknown = {}) {
@@ -8,6 +9,10 @@ export function transcriptCall(name: string, error?: string, input: unknown = {}
   const common = { sessionId: "s1", timestamp: "2031-01-02T03:04:05.000Z" };
   return [
     { ...common, type: "assistant", message: { id: `msg_${name}`, ...assistant(call(id, "lookup", input)) } },
-    { ...common, type: "user", message: user(result(id, error ?? "fine", { is_error: error !== undefined })) },
+    {
+      ...common,
+      type: "user",
+      message: user(result(id, error ?? "fine", { is_error: error !== undefined })),
+    },
   ] as const;
 }
