@@ -1,11 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { isSiblingTools } from "../../lib/cli/importing/importer";
 import type { FailureClass } from "../../lib/core/classes";
 import { classify } from "../../lib/core/classify";
 import type { CallEvent, ToolDefinition } from "../../lib/core/event";
 import { findFiles } from "../../lib/sources/find-files";
 import { createPairers, LogReader } from "../../lib/sources/log-reader";
 import { textStream } from "../../lib/sources/text-stream";
+import { readToolsFile } from "../../lib/sources/tools-file";
 
 /** A call with the class that toolfault gives it, and the place of its result. */
 export interface CorpusCall extends CallEvent {
@@ -29,6 +31,7 @@ export async function readSet(corpus: string, set: string): Promise<CorpusSet> {
   const read: CorpusSet = { name: set, events: [], calls: [], tools: [] };
   for await (const found of findFiles([folder])) {
     if ("problem" in found) throw new Error(`${found.path}: ${found.problem}`);
+    if (isSiblingTools(found.path)) read.tools.push(...(await readToolsFile(found.path)).tools);
     const file = relative(folder, found.path);
     const log = new LogReader(pairers, found.stats.mtimeMs, {
       event(event, line) {

@@ -73,7 +73,7 @@ function wrongType(finding: Case): Remedy {
   const sentType = sent === null ? "null" : withArticle(jsonTypeOf(sent));
   const cure = needsArray ? "wrap a single value in an array" : "convert the value";
   return {
-    summary: `The model sent ${field} as ${sentType}, such as ${codeValue(sent)}. It must be ${allowed}.`,
+    summary: `The model sent ${field} as ${sentType}${sent === null ? "" : `, such as ${codeValue(sent)}`}. It must be ${allowed}.`,
     suggestion: wanted
       ? `Give ${field} the type ${code(wanted)}: that is what works, and the schema does not say so.`
       : `Say that ${field} must be ${allowed}, or ${cure} before validating.`,
@@ -113,13 +113,15 @@ function enumMismatch(finding: Case): Remedy {
       : allowedOf(finding);
   const withSent = instances.filter((instance) => isSame(sentIn(instance), sent) && !path.includes("*"));
   const meant = commonest(retriedValues({ instances: withSent, path })) ?? nearestChoice(finding, sent);
+  // A long list is in the schema already, and cutting it short would mislead.
+  const choices = / and \d+ more$|…$/.test(allowed) ? "one of the listed values" : allowed;
   const mapping = meant === undefined ? "" : `, and that ${codeValue(sent)} is written ${codeValue(meant)}`;
   return {
     summary: `The model sent ${codeValue(sent)} for ${field}, which must be ${allowed}.`,
-    suggestion: `Say that ${field} is exactly ${allowed}${mapping}. Or translate the model's word before validating.`,
+    suggestion: `Say that ${field} is exactly ${choices}${mapping}. Or translate the model's word before validating.`,
     patch: tell(
       finding,
-      `Exactly ${allowed}.${meant === undefined ? "" : ` Write ${showValue(meant)}, not ${showValue(sent)}.`}`,
+      `Exactly ${choices}.${meant === undefined ? "" : ` Write ${showValue(meant)}, not ${showValue(sent)}.`}`,
     ),
   };
 }

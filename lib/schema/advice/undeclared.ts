@@ -48,27 +48,42 @@ function enforce(finding: Case, keywords: Schema): Patch {
   return finding.pattern?.support.workingWithTrait === 0 ? setKeywords(finding, keywords) : [];
 }
 
-function pastBound(finding: Case, { kind, of, limit, isStated, nearest, orAbsent }: Bound): Remedy {
+function pastBound(finding: Case, bound: Bound): Remedy {
+  const { kind, of, nearest, orAbsent } = bound;
   const field = fieldOf(finding);
   const isArray = finding.instances.some((instance) => Array.isArray(sentIn(instance)));
   const unit = of === "value" ? "" : isArray ? " items" : " characters";
   const keyword =
     of === "length" ? (isArray ? "maxItems" : "maxLength") : kind === "above" ? "maximum" : "minimum";
-  const rule = `${kind === "above" ? "at most" : "at least"} ${limit}${unit}`;
-  const failing = nearest === undefined ? "" : ` Failures begin at ${nearest}${unit}.`;
+  const rule = (limit: number) => `${kind === "above" ? "at most" : "at least"} ${limit}${unit}`;
+  const { limit, basis } = proposedLimit(bound);
+  const failing = nearest === undefined ? "" : `, and fails at ${nearest}${unit}`;
   const unset = orAbsent ? " Leaving it out fails too, so its default is too large." : "";
-  const basis = isStated ? "as the error states" : "which is the furthest that is known to work";
   // A numeric keyword does nothing for a number that is sent as text.
-  const [own] = schemasOf(finding);
-  const isNumeric = of === "length" || !own || !typesOf(own.schema).includes("string");
+  const isText =
+    of === "value" && schemasOf(finding).some(({ schema }) => typesOf(schema).includes("string"));
   return {
-    summary: `${capital(field)} works when it is ${rule}, and the schema allows ${kind === "above" ? "more" : "less"}.${failing}${unset}`,
-    suggestion: `Declare ${code(`${keyword}: ${limit}`)} for ${field}, ${basis}${orAbsent ? `, and make ${limit} the handler's default` : ""}.`,
+    summary: `${capital(field)} works when it is ${rule(bound.limit)}${failing}.${unset}`,
+    suggestion: `Declare ${code(`${keyword}: ${limit}`)} for ${field}${orAbsent ? `, and make ${limit} the handler's default` : ""}. ${basis}`,
     patch: [
-      ...enforce(finding, isNumeric ? { [keyword]: limit } : {}),
-      ...setKeywords(finding, orAbsent ? { default: limit } : {}),
-      ...tell(finding, `${orAbsent ? "Always set this, to" : "Use"} ${rule}; the call fails otherwise.`),
+      ...enforce(finding, isText ? {} : { [keyword]: limit }),
+      ...setKeywords(finding, orAbsent && !isText ? { default: limit } : {}),
+      ...tell(finding, `${orAbsent ? "Always set this, to" : "Use"} ${rule(limit)}.`),
     ],
+  };
+}
+
+/** Past this ratio of the nearest failing value to the furthest working one, the latter is too cautious a limit. */
+const WIDE_GAP = 10;
+
+function proposedLimit({ kind, limit, isStated, nearest = limit }: Bound): { limit: number; basis: string } {
+  if (isStated) return { limit, basis: "The error states that limit." };
+  if (kind === "below" || limit <= 0 || nearest <= limit * WIDE_GAP)
+    return { limit, basis: "That is the furthest value that is known to work." };
+  const between = Number(Math.sqrt(limit * nearest).toPrecision(1));
+  return {
+    limit: between,
+    basis: `That is a guess: no recorded call shows where between ${limit} and ${nearest} the limit lies.`,
   };
 }
 

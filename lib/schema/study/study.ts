@@ -12,6 +12,7 @@ import type { Trait } from "./trait";
 import { isEnough, weigh, type Weighed } from "./weigh";
 
 export interface StudiedFailure extends Failed {
+  id: string;
   /** What the validator says of the input. */
   violations: Violation[];
   schema?: Schema;

@@ -43,13 +43,14 @@ export async function studySamples(db: Reader, project: string, tool: string): P
   const inputOf = (call: CallRow) =>
     inputs.get(call.id) ?? inputs.set(call.id, recordedOf(call)).get(call.id);
 
-  const rowOf = new Map<StudiedFailure, Sample>();
+  const failures: StudiedFailure[] = [];
   for (const row of rows) {
     const recorded = recordedOf(row);
     if (!recorded || !row.class || !row.groupId) continue;
     const checker = definitionFor(row)?.checker;
-    const failure: StudiedFailure = {
+    failures.push({
       ...recorded,
+      id: row.id,
       group: row.groupId,
       class: row.class,
       conversation: row.conversation,
@@ -57,15 +58,14 @@ export async function studySamples(db: Reader, project: string, tool: string): P
       retry: row.retry && inputOf(row.retry),
       violations: violationsIn(toEvent(row, null), row.class, checker),
       schema: checker?.schema,
-    };
-    rowOf.set(failure, row);
+    });
   }
 
   return {
-    failures: [...rowOf.keys()],
+    failures,
     isPartial: groups.length > MAX_GROUPS || groups.some(({ size }) => size > OF_A_GROUP.most),
     async workingNear(failure) {
-      const row = rowOf.get(failure);
+      const row = rows.find(({ id }) => id === failure.id);
       if (!row) return [];
       const near = [
         ...(await workingCalls(db, project, tool, { most: WORKING_EACH_SIDE, to: row.at })),
