@@ -28,7 +28,7 @@ async function run(paths: string[], options: Options, command: Command): Promise
   );
   if (paths.length > 0 && !watch && receipt.files + (tools ? 0 : receipt.tools) === 0) {
     command.error(
-      "No log was recognised. toolfault reads Claude Code transcripts, stream-json output, Messages API and Chat Completions request logs, and its own event files.",
+      "No log was recognised. toolfault reads Claude Code transcripts, stream-json output, Messages API and Chat Completions request logs, OTLP JSON, and its own event files.",
     );
   }
   if (receipt.calls > 0 && receipt.rejected === receipt.calls)

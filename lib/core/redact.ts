@@ -28,7 +28,7 @@ const SECRET_PATTERNS: readonly RegExp[] = [
   /(\b(?:set-)?cookie: )[\w.-]{1,100}=[^\n"'\\]+/gi,
   /\b(?:sk-ant-|sk-proj-|[sr]k_live_|[sr]k_test_)[\w-]{8,}/g,
   /\b(?:sk|rk)[-_](?=[\w-]{0,100}\d)[\w-]{16,}/g,
-  /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|npm_(?=[A-Za-z0-9]{30})|whsec_|hf_(?=[A-Za-z0-9]{30})|AIza|ya29\.|sume_(?:live|test)_)[\w+/=-]{16,}/g,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|npm_(?=[A-Za-z0-9]{30})|whsec_|tfk_|hf_(?=[A-Za-z0-9]{30})|AIza|ya29\.|sume_(?:live|test)_)[\w+/=-]{16,}/g,
   /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
   /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g,
   /(hooks\.slack\.com\/services\/)[\w/]+/g,

@@ -5,7 +5,7 @@ import { strictLimitWarnings } from "../schema/strict";
 import type { ApiTool, HistoryMessage } from "./api-types";
 import { systemClock, type Clock } from "./clock";
 import { LiveConversation, type Conversation } from "./conversation";
-import { conversationName } from "./conversation-name";
+import { conversationName } from "../messages/conversation-name";
 import type { Tool } from "./define-tool";
 import type { Runtime } from "./runtime";
 import { middlewareFor, type Middleware } from "./sdk/middleware";

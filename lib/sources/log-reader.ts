@@ -7,11 +7,12 @@ import { claudeCodeTranscript, streamJson } from "./claude-code";
 import { eventFile } from "./event-file";
 import type { Format, FormatContext } from "./format";
 import { RecordSplitter } from "./json/records";
+import { otlpFile } from "./otlp/reader";
 import { requestLog } from "./request-log";
 import { parseTime, timeProblem } from "./time";
 import { holdsToolDefinitions } from "./tools-file";
 
-const FORMATS = [eventFile, requestLog, claudeCodeTranscript, streamJson];
+const FORMATS = [eventFile, requestLog, claudeCodeTranscript, streamJson, otlpFile];
 
 /** Where a reader puts what it finds. */
 export interface LogSink {

@@ -1,9 +1,8 @@
 import { isObject, parseJson, type JsonObject } from "../core/json";
 import { asText, textOf, type Message } from "../messages/blocks";
 import type { MessagesRequest } from "../messages/exchanges";
+import { objectsIn } from "./json/lists";
 import { toAnthropicTool } from "./tools-file";
-
-const objectsIn = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isObject) : []);
 
 /** Without tools or calls, the two APIs' requests are alike, and either reading gives the same events. */
 export function isChatRequest({ messages, tools, functions }: JsonObject): boolean {

@@ -4,7 +4,7 @@ import type { Message } from "../../messages/blocks";
 import type { RecordingOptions } from "../../recorder/options";
 import { controlsOf, Recorder, type Recording } from "../../recorder/recorder";
 import { systemClock } from "../clock";
-import { conversationName } from "../conversation-name";
+import { conversationName } from "../../messages/conversation-name";
 import { replyOfStream } from "./stream-reply";
 import { TrafficObserver, type TrafficRuntime } from "./traffic";
 

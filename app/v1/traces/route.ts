@@ -1,0 +1,3 @@
+import { otlpRoute } from "@/lib/server/otlp/receive";
+
+export const POST = otlpRoute("Traces");

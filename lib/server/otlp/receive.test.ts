@@ -1,0 +1,247 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import { LegacyOpenTelemetry, OpenTelemetry } from "@ai-sdk/otel";
+import Anthropic from "@anthropic-ai/sdk";
+import { betaTool } from "@anthropic-ai/sdk/helpers/beta/json-schema";
+import { context } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { OTLPLogExporter as JsonLogs } from "@opentelemetry/exporter-logs-otlp-http";
+import { OTLPLogExporter as ProtobufLogs } from "@opentelemetry/exporter-logs-otlp-proto";
+import { OTLPTraceExporter as JsonTraces } from "@opentelemetry/exporter-trace-otlp-http";
+import { OTLPTraceExporter as ProtobufTraces } from "@opentelemetry/exporter-trace-otlp-proto";
+import { resourceFromAttributes } from "@opentelemetry/resources";
+import { BatchLogRecordProcessor, LoggerProvider } from "@opentelemetry/sdk-logs";
+import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { generateText, stepCountIs, tool } from "ai";
+import { MockLanguageModelV4 } from "ai/test";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { z } from "zod";
+import { parseFilter } from "../../api/filters";
+import { LIMITS } from "../../core/limits";
+import { asking, throwing, use } from "../../dispatch/testing/harness";
+import { saying, startMessagesServer } from "../../dispatch/testing/messages-server";
+import { EXECUTE, span, traces } from "../../sources/testing/telemetry";
+import type { Database } from "../../store/db/database";
+import { openDatabase } from "../../store/db/open";
+import { createKey } from "../../store/keys";
+import { listCalls } from "../../store/queries/list-calls";
+import { MIGRATIONS, scratchSqlite } from "../../store/testing/engines";
+import { createAccess } from "../access/access";
+import { installApp, type App } from "../app";
+import { createAdmission } from "../http/admission";
+import { decodeMessage } from "./messages";
+import { otlpRoute } from "./receive";
+
+const scratch = await scratchSqlite();
+const db = await openDatabase(scratch.location, MIGRATIONS);
+const routes = { "/v1/traces": otlpRoute("Traces"), "/v1/logs": otlpRoute("Logs") };
+const statuses: number[] = [];
+let outages = 0;
+let url = "";
+
+const server = createServer(async (request, response) => {
+  const init = {
+    method: "POST",
+    headers: request.headers as HeadersInit,
+    body: new Uint8Array(await buffer(request)),
+  };
+  const answer = await routes[request.url as keyof typeof routes](new Request(url + request.url, init));
+  statuses.push(answer.status);
+  response
+    .writeHead(answer.status, Object.fromEntries(answer.headers))
+    .end(Buffer.from(await answer.arrayBuffer()));
+});
+
+beforeAll(async () => {
+  const write: Database["write"] = (work) =>
+    outages > 0 && outages-- ? Promise.reject(new Error("connect ECONNREFUSED")) : db.write(work);
+  const unsteady = new Proxy(db, { get: (_db, key: keyof Database) => (key === "write" ? write : db[key]) });
+  installApp({
+    db: unsteady,
+    access: createAccess(db, undefined, false),
+    admission: createAdmission(),
+    now: Date.now,
+  } as App);
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+});
+
+afterAll(async () => {
+  server.close().closeAllConnections();
+  await db.close();
+  await scratch.remove();
+});
+
+const callsOf = async (project: string) =>
+  (await listCalls(db, parseFilter({ project }, Date.now()))).calls.map(({ call }) => call).reverse();
+const named = (service: string) => resourceFromAttributes({ "service.name": service });
+
+function tracing(
+  service: string,
+  Exporter: typeof JsonTraces | typeof ProtobufTraces = ProtobufTraces,
+  options = {},
+) {
+  const exporter = new Exporter({ url: `${url}/v1/traces`, ...options });
+  return new BasicTracerProvider({
+    resource: named(service),
+    spanProcessors: [new BatchSpanProcessor(exporter)],
+  });
+}
+
+function post(body: BodyInit, type = "application/json", headers = {}) {
+  return fetch(`${url}/v1/traces`, { method: "POST", body, headers: { "content-type": type, ...headers } });
+}
+
+describe.each([
+  ["JSON", JsonTraces, JsonLogs],
+  ["protobuf", ProtobufTraces, ProtobufLogs],
+])("the OpenTelemetry exporters, in %s", (encoding, Traces, Logs) => {
+  test.each(["none", "gzip"])("send spans with compression %s", async (compression) => {
+    const provider = tracing(encoding + compression, Traces, { compression });
+    const failed = provider
+      .getTracer("t")
+      .startSpan("execute_tool", {
+        attributes: { ...EXECUTE, "gen_ai.tool.call.arguments": '{"password":"hunter2"}' },
+      });
+    failed.recordException(new Error("Rate limit exceeded"));
+    failed.setStatus({ code: 2 }).end();
+    await provider.shutdown();
+    expect(await callsOf(encoding + compression)).toMatchObject([
+      {
+        class: "rate_limited",
+        conversation: failed.spanContext().traceId,
+        input: { password: "[redacted]" },
+        detail: expect.stringContaining("receive.test"),
+      },
+    ]);
+  });
+
+  test("send log records", async () => {
+    const processors = [new BatchLogRecordProcessor({ exporter: new Logs({ url: `${url}/v1/logs` }) })];
+    const provider = new LoggerProvider({ resource: named(`${encoding} logs`), processors });
+    const attributes = {
+      "session.id": "s",
+      tool_name: "Read",
+      success: "false",
+      error: "File does not exist.",
+      duration_ms: 12,
+    };
+    provider.getLogger("l").emit({ body: "claude_code.tool_result", attributes });
+    await provider.shutdown();
+    expect(await callsOf(`${encoding} logs`)).toMatchObject([
+      { tool: "Read", conversation: "s", class: "not_found", durationMs: 12 },
+    ]);
+  });
+});
+
+test("a database outage makes the exporter retry, and loses nothing", async () => {
+  const provider = tracing("outage");
+  provider.getTracer("t").startSpan("execute_tool", { attributes: EXECUTE }).end();
+  outages = 1;
+  await provider.shutdown();
+  expect(statuses.slice(-2)).toEqual([503, 200]);
+  expect(await callsOf("outage")).toHaveLength(1);
+});
+
+test("the Anthropic SDK's tool runner", async () => {
+  const script = [
+    asking(use("lookup", { id: 1 }, "toolu_a"), use("lookup")),
+    asking(use("lookup")),
+    saying("Sorry."),
+  ];
+  const { baseURL } = await startMessagesServer(script);
+  const tracerProvider = tracing("anthropic");
+  const client = new Anthropic({
+    baseURL,
+    apiKey: "fake",
+    openTelemetry: { tracerProvider, traces: { contentMode: "content" } },
+  });
+  const tools = [
+    betaTool({
+      name: "lookup",
+      description: "",
+      inputSchema: { type: "object" },
+      run: throwing(new Error("Not found")),
+    }),
+  ];
+  await client.beta.messages.toolRunner({
+    model: "m",
+    max_tokens: 9,
+    messages: [{ role: "user", content: "Hi" }],
+    tools,
+  });
+  await tracerProvider.shutdown();
+
+  const calls = await callsOf("anthropic");
+  expect(calls).toHaveLength(3);
+  expect(calls.find(({ id }) => id === "toolu_a")).toMatchObject({
+    input: { id: 1 },
+    message: "Error: Not found",
+    class: "not_found",
+    usage: { inputTokens: 100, outputTokens: 20 },
+  });
+  expect(new Set(calls.map(({ turn }) => turn)).size).toBe(2);
+});
+
+test.each([OpenTelemetry, LegacyOpenTelemetry])("the Vercel AI SDK with $name", async (Integration) => {
+  const provider = tracing(Integration.name);
+  const model = new MockLanguageModelV4({
+    doGenerate: async () => ({
+      content: [{ type: "tool-call", toolCallId: "call_0", toolName: "lookup", input: '{"id":1}' }],
+      finishReason: { unified: "tool-calls", raw: undefined },
+      usage: {
+        inputTokens: { total: 9, noCache: 9, cacheRead: 0, cacheWrite: 0 },
+        outputTokens: { total: 3, text: 3, reasoning: 0 },
+      },
+      warnings: [],
+    }),
+  });
+  const tools = {
+    lookup: tool({ inputSchema: z.object({ id: z.number() }), execute: throwing(new Error("Not found")) }),
+  };
+  const telemetry = { integrations: [new Integration({ tracer: provider.getTracer("ai") })] };
+  await generateText({ model, prompt: "Hi", tools, stopWhen: stepCountIs(3), telemetry });
+  await provider.shutdown();
+
+  const failure = { tool: "lookup", input: { id: 1 }, class: "not_found", toolVersion: expect.any(String) };
+  const calls = await callsOf(Integration.name);
+  expect(calls).toMatchObject([failure, failure, failure]);
+  expect(new Set(calls.map(({ turn }) => turn)).size).toBe(3);
+});
+
+test("a key outranks service.name, a repeated batch counts once, and a bad span is a partial success", async () => {
+  const { key } = await createKey(db, { project: "keyed", kind: "write", name: "otlp" }, 0);
+  const body = JSON.stringify(traces(span(1, EXECUTE), span(2, { "gen_ai.operation.name": "execute_tool" })));
+  for (const _copy of [1, 2]) {
+    const response = await post(body, "application/json; charset=utf-8", { authorization: `Bearer ${key}` });
+    expect(await response.json()).toEqual({
+      partialSuccess: { rejectedSpans: "1", errorMessage: expect.stringContaining("gen_ai.tool.name") },
+    });
+  }
+  expect([(await callsOf("keyed")).length, (await callsOf("shop")).length]).toEqual([1, 0]);
+});
+
+test.each([
+  [200, () => post("{}")],
+  [200, () => post("", "application/x-protobuf")],
+  [400, () => post("{")],
+  [400, () => post('{"resourceSpans":1}')],
+  [415, () => post("{}", "text/plain")],
+  [
+    413,
+    () =>
+      post(gzipSync(Buffer.alloc(LIMITS.bodyBytes + 1)), "application/json", { "content-encoding": "gzip" }),
+  ],
+])("status %i (%#)", async (status, send) => expect((await send()).status).toBe(status));
+
+test("malformed protobuf is answered in protobuf", async () => {
+  const response = await post(new Uint8Array([10, 200]), "application/x-protobuf");
+  expect(response.status).toBe(400);
+  expect(decodeMessage("Status", new Uint8Array(await response.arrayBuffer())).message).toContain(
+    "not OTLP protobuf",
+  );
+});

@@ -1,0 +1,135 @@
+import type { CallEvent } from "../../core/event";
+import { hashOf, isGloballyUniqueId } from "../../core/ids";
+import { isObject, parseJson } from "../../core/json";
+import { toPointer } from "../../core/pointer";
+import { findUnflaggedFailure } from "../../core/unflagged";
+import { asText, textOf, toolNameOf } from "../../messages/blocks";
+import { conversationName } from "../../messages/conversation-name";
+import { isRejected, RESOURCE, type Convention } from "./conventions";
+import { firstCount, firstOf, firstText, type TelemetryRecord } from "./records";
+
+/** One report of a tool call. Several may turn out to be of the same call. */
+export interface Report {
+  event: CallEvent;
+  record: TelemetryRecord;
+  isMcp: boolean;
+}
+
+/** These say that a call failed, and nothing of why. */
+const EMPTY_CODES = new Set(["tool_error", "_OTHER", "Error"]);
+
+/** The call that a record reports, or why it cannot be used. The event is not yet cleaned. */
+export function reportOf(record: TelemetryRecord, convention: Convention): Report | string {
+  const { attributes, resource, traceId } = record;
+  const tool = toolOf(record, convention);
+  if (!tool) return `it has no ${convention.tool[0]}`;
+  if (record.start === 0) return "it has no time";
+  const toolUseId = firstText(attributes, convention.callId);
+  const id = toolUseId && isGloballyUniqueId(toolUseId) ? toolUseId : madeId(record, convention, tool);
+  // A log record is written when its call ends.
+  const loggedMs = record.spanId ? undefined : firstCount(attributes, ["duration_ms"]);
+  const named =
+    firstText(attributes, convention.conversation) ?? firstText(resource, convention.conversation);
+  const input = inputOf(record, convention);
+  const event: CallEvent = {
+    id,
+    tool,
+    conversation: conversationName(named ?? traceId) ?? id,
+    at: new Date(Math.max(record.start - (loggedMs ?? 0), 0)).toISOString(),
+    ...input,
+    ...outcomeOf(record, convention, tool, input.input),
+    toolUseId,
+    seq: firstCount(attributes, ["event.sequence"]),
+    durationMs:
+      record.spanId && record.end >= record.start ? Math.round(record.end - record.start) : loggedMs,
+    release: firstText(resource, RESOURCE.release),
+    environment: firstText(resource, RESOURCE.environment),
+    traceId,
+    source: `otlp:${convention.name}`,
+  };
+  return { event, record, isMcp: convention.name === "mcp" };
+}
+
+function toolOf({ name, attributes }: TelemetryRecord, convention: Convention): string | undefined {
+  const inName =
+    convention.name === "openinference" ? asText(name) : /^(?:execute_tool|tools\/call) (.+)/.exec(name)?.[1];
+  const tool = firstText(attributes, convention.tool) ?? inName;
+  // Claude Code gives every MCP tool one name, and the real one among the details.
+  const details = tool === "mcp_tool" ? decoded(attributes.tool_parameters) : undefined;
+  if (isObject(details) && asText(details.mcp_server_name) && asText(details.mcp_tool_name))
+    return `mcp__${details.mcp_server_name}__${details.mcp_tool_name}`;
+  return tool && toolNameOf({ name: tool, toolset_name: attributes["anthropic.toolset.name"] });
+}
+
+function madeId(record: TelemetryRecord, convention: Convention, tool: string): string {
+  const { attributes, traceId = "", spanId, parentSpanId, isServer, start } = record;
+  const text = (...names: string[]) => firstText(attributes, names) ?? "";
+  if (!spanId)
+    return hashOf(
+      text(...convention.conversation),
+      text(...convention.callId),
+      text("event.sequence"),
+      start,
+      tool,
+    );
+  const requestId = convention.name === "mcp" && text("jsonrpc.request.id");
+  // An MCP server's span is a child of its client's, so both come to one id wherever they arrive.
+  return requestId
+    ? hashOf(traceId, (isServer && parentSpanId) || spanId, requestId, tool)
+    : hashOf(traceId, spanId);
+}
+
+/** Claude Code shortens long values, and notes what it left out. */
+const SHORTENED = /…\[\d+ \w+\]|\[truncated|"<nested>"|[^"]{512}/;
+
+function inputOf(
+  { attributes }: TelemetryRecord,
+  convention: Convention,
+): Pick<CallEvent, "input" | "altered"> {
+  const sent = firstOf(attributes, convention.input);
+  if (sent === undefined) return {};
+  const input = decoded(sent);
+  // A length limit may have cut the JSON, or Python printed it. Neither is the model's mistake.
+  if (!isObject(input)) return { input, altered: [""] };
+  if (convention.name !== "claude-code") return { input };
+  const shortened = Object.keys(input).filter((key) => SHORTENED.test(JSON.stringify(input[key]) ?? ""));
+  return { input, altered: shortened.map((key) => toPointer([key])) };
+}
+
+type Outcome = Pick<CallEvent, "isError" | "class" | "message" | "errorCode" | "detail">;
+
+function outcomeOf(record: TelemetryRecord, convention: Convention, tool: string, input: unknown): Outcome {
+  const { attributes, exception, status } = record;
+  const code = firstText(attributes, convention.errorCode);
+  const said = firstText(attributes, convention.errorMessage);
+  const text = outputText(firstOf(attributes, convention.output));
+  if (convention.name === "claude-code" && isRejected(record))
+    return { isError: true, class: "declined", message: said };
+  const success = convention.name === "claude-code" ? firstText(attributes, ["success"]) : undefined;
+  const hasFailed = success ? success === "false" : status === "error" || code !== undefined;
+  if (hasFailed) {
+    return {
+      isError: true,
+      message: said ?? asText(text) ?? record.statusMessage ?? asText(exception["exception.message"]),
+      errorCode: [code, asText(exception["exception.type"])].find((each) => each && !EMPTY_CODES.has(each)),
+      detail: asText(exception["exception.stacktrace"]),
+    };
+  }
+  // The Anthropic SDK gives a status to every run that was not cancelled.
+  if (status === undefined && /^anthropic\.\w*tool_use /.test(record.name))
+    return { isError: true, class: "cancelled" };
+  return { isError: false, ...findUnflaggedFailure({ tool, input, text }) };
+}
+
+/** Output comes as text, as JSON, or as content blocks that may each be JSON. */
+function outputText(output: unknown): string {
+  const value = decoded(output);
+  const list = isObject(value) ? value.content : value;
+  const blocks = Array.isArray(list) ? list.map(decoded) : [];
+  if (blocks.some((block) => isObject(block) && block.type === "text")) return textOf(blocks);
+  return typeof value === "string" ? value : (asText(output) ?? JSON.stringify(value) ?? "");
+}
+
+export function decoded(value: unknown): unknown {
+  return typeof value === "string" ? (parseJson(value) ?? value) : value;
+}

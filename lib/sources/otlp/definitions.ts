@@ -1,0 +1,25 @@
+import type { ToolDefinition } from "../../core/event";
+import { isObject } from "../../core/json";
+import { definitionsOf } from "../../messages/definitions";
+import { toAnthropicTool } from "../tools-file";
+import { decoded } from "./call";
+import { DEFINITION_ATTRIBUTE } from "./conventions";
+import type { TelemetryRecord } from "./records";
+
+/** The tool definitions that a span carries. One that comes without its schema is of no use. */
+export function definitionsIn({ attributes }: TelemetryRecord): ToolDefinition[] {
+  const listed = Object.keys(attributes)
+    .filter((name) => DEFINITION_ATTRIBUTE.test(name))
+    .flatMap((name) => decoded(attributes[name]))
+    .map(decoded)
+    .filter(isObject)
+    .map(({ type, ...entry }) => toAnthropicTool(entry));
+  const schema = decoded(attributes["tool.parameters"]);
+  if (listed.length === 0 && isObject(schema) && isObject(schema.properties))
+    listed.push({
+      name: attributes["tool.name"],
+      description: attributes["tool.description"],
+      input_schema: schema,
+    });
+  return definitionsOf(listed);
+}

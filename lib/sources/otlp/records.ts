@@ -1,0 +1,130 @@
+import { isObject, type JsonObject } from "../../core/json";
+import { LIMITS } from "../../core/limits";
+import { asText } from "../../messages/blocks";
+import { objectsIn } from "../json/lists";
+
+/** A span or a log record, with its attributes as plain values. A log record starts and ends at once. */
+export interface TelemetryRecord {
+  name: string;
+  attributes: JsonObject;
+  resource: JsonObject;
+  traceId?: string;
+  spanId?: string;
+  parentSpanId?: string;
+  isServer: boolean;
+  /** Milliseconds since the epoch, with a fraction. Zero if it is not stated. */
+  start: number;
+  end: number;
+  status?: "ok" | "error";
+  statusMessage?: string;
+  /** The attributes of its last `exception` event. */
+  exception: JsonObject;
+}
+
+const STATUSES = new Map<unknown, TelemetryRecord["status"]>([
+  [1, "ok"],
+  [2, "error"],
+  ["STATUS_CODE_OK", "ok"],
+  ["STATUS_CODE_ERROR", "error"],
+]);
+
+/** The spans and log records of an export request, decoded from either encoding. */
+export function recordsOf(request: JsonObject): TelemetryRecord[] {
+  return [
+    ...flatten(request.resourceSpans, "scopeSpans", "spans", fromSpan),
+    ...flatten(request.resourceLogs, "scopeLogs", "logRecords", fromLogRecord),
+  ];
+}
+
+/** The first of the named attributes that has a value. */
+export function firstOf(attributes: JsonObject, names: readonly string[] = []): unknown {
+  return names.map((name) => attributes[name]).find((value) => value !== undefined && value !== "");
+}
+
+export function firstText(attributes: JsonObject, names?: readonly string[]): string | undefined {
+  const value = firstOf(attributes, names);
+  return typeof value === "number" || typeof value === "boolean" ? String(value) : asText(value);
+}
+
+export function firstCount(attributes: JsonObject, names?: readonly string[]): number | undefined {
+  const count = Number(firstText(attributes, names));
+  return count >= 0 && count <= Number.MAX_SAFE_INTEGER ? count : undefined;
+}
+
+function flatten(groups: unknown, scopes: string, items: string, read: typeof fromSpan): TelemetryRecord[] {
+  return objectsIn(groups).flatMap((group) => {
+    const resource = attributesOf(isObject(group.resource) && group.resource.attributes);
+    return objectsIn(group[scopes]).flatMap((scope) =>
+      objectsIn(scope[items]).map((item) => read(item, resource)),
+    );
+  });
+}
+
+function fromSpan(span: JsonObject, resource: JsonObject): TelemetryRecord {
+  const status = isObject(span.status) ? span.status : {};
+  return {
+    name: asText(span.name) ?? "",
+    attributes: attributesOf(span.attributes),
+    resource,
+    traceId: hexOf(span.traceId),
+    spanId: hexOf(span.spanId),
+    parentSpanId: hexOf(span.parentSpanId),
+    isServer: span.kind === 2 || span.kind === "SPAN_KIND_SERVER",
+    start: millisecondsOf(span.startTimeUnixNano),
+    end: millisecondsOf(span.endTimeUnixNano),
+    status: STATUSES.get(status.code),
+    statusMessage: asText(status.message),
+    exception: attributesOf(objectsIn(span.events).findLast(({ name }) => name === "exception")?.attributes),
+  };
+}
+
+function fromLogRecord(log: JsonObject, resource: JsonObject): TelemetryRecord {
+  const time = millisecondsOf(log.timeUnixNano) || millisecondsOf(log.observedTimeUnixNano);
+  return {
+    name: asText(log.eventName) ?? asText(valueOf(log.body, 0)) ?? "",
+    attributes: attributesOf(log.attributes),
+    resource,
+    traceId: hexOf(log.traceId),
+    isServer: false,
+    start: time,
+    end: time,
+    exception: {},
+  };
+}
+
+function attributesOf(list: unknown, depth = 0): JsonObject {
+  return Object.fromEntries(
+    objectsIn(list).flatMap(({ key, value }) =>
+      typeof key === "string" ? [[key, valueOf(value, depth)]] : [],
+    ),
+  );
+}
+
+/** Deeper than an input is kept, so that it is the cleaning that cuts it, and says so. */
+const MAX_DEPTH = LIMITS.inputDepth + 1;
+
+function valueOf(any: unknown, depth: number): unknown {
+  if (!isObject(any) || depth > MAX_DEPTH) return undefined;
+  const { stringValue, boolValue, intValue, doubleValue, arrayValue, kvlistValue } = any;
+  if (isObject(arrayValue))
+    return objectsIn(arrayValue.values).map((item) => valueOf(item, depth + 1) ?? null);
+  if (isObject(kvlistValue)) return attributesOf(kvlistValue.values, depth + 1);
+  if (typeof stringValue === "string") return stringValue;
+  return typeof boolValue === "boolean" ? boolValue : numberOf(intValue ?? doubleValue);
+}
+
+/** 64-bit integers come as strings or as numbers. */
+function numberOf(value: unknown): number | undefined {
+  return typeof value === "string" || typeof value === "number" ? Number(value) : undefined;
+}
+
+function millisecondsOf(nanoseconds: unknown): number {
+  // A double holds microseconds exactly, and nanoseconds not.
+  const microseconds = Math.round((numberOf(nanoseconds) ?? 0) / 1_000);
+  return microseconds > 0 && Number.isSafeInteger(microseconds) ? microseconds / 1_000 : 0;
+}
+
+function hexOf(id: unknown): string | undefined {
+  const hex = id instanceof Uint8Array ? Buffer.from(id).toString("hex") : asText(id)?.toLowerCase();
+  return hex && /[^0]/.test(hex) ? hex : undefined;
+}
