@@ -2,13 +2,15 @@ import { Command } from "commander";
 import manifest from "../../package.json";
 import { checkCommand } from "./check";
 import { importCommand } from "./import";
+import { proxyCommand } from "./proxy";
 import { serveCommand } from "./serve";
 
 const program = new Command("toolfault")
   .description(manifest.description)
   .version(manifest.version)
   .enablePositionalOptions();
-for (const command of [serveCommand(), importCommand(), checkCommand()]) program.addCommand(command);
+for (const command of [serveCommand(), importCommand(), proxyCommand(), checkCommand()])
+  program.addCommand(command);
 
 // A reader such as `head` may close the pipe early, which is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

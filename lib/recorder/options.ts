@@ -2,11 +2,11 @@ import { DEFAULT_PROJECT, DEFAULT_URL } from "../core/event";
 import { LIMITS } from "../core/limits";
 import { createRedactor, type RedactionOptions, type Redactor } from "../core/redact";
 
-const INPUT_POLICIES = ["always", "failures", "never"] as const;
+export const INPUT_POLICIES = ["always", "failures", "never"] as const;
 export type InputPolicy = (typeof INPUT_POLICIES)[number];
 
 export interface RecordingOptions {
-  /** Default: `default`. */
+  /** Default: the key's project, else `default`. */
   project?: string;
   /** The toolfault server. Default: `TOOLFAULT_URL`, else `http://127.0.0.1:4319`. */
   url?: string;
@@ -33,7 +33,6 @@ export interface RecordingOptions {
 }
 
 export interface Settings extends RecordingOptions {
-  project: string;
   url: string;
   recordInputs: InputPolicy;
   maxQueueBytes: number;
@@ -51,6 +50,7 @@ export function resolveSettings(
   const { project = DEFAULT_PROJECT, recordInputs = "always", onWarning = console.warn } = options;
   const { maxQueueBytes = 8 * 1024 * 1024, flushIntervalMs = 1_000 } = options;
   const url = (options.url || env.TOOLFAULT_URL || DEFAULT_URL).trim();
+  const key = (options.key || env.TOOLFAULT_KEY)?.trim();
   const isName = typeof project === "string" && project !== "" && project.length <= LIMITS.projectLength;
   check(isName, `project must be 1 to ${LIMITS.projectLength} characters long`);
   check(
@@ -63,9 +63,10 @@ export function resolveSettings(
   check(flushIntervalMs >= 0, "flushIntervalMs must not be negative");
   return {
     ...options,
-    project,
+    // The server knows which project a key belongs to.
+    project: key && !options.file ? options.project : project,
     url,
-    key: (options.key || env.TOOLFAULT_KEY)?.trim(),
+    key,
     recordInputs,
     maxQueueBytes,
     flushIntervalMs,

@@ -158,3 +158,11 @@ test("with no server, events go to a file that the importer reads", async () => 
   expect(sink.event.mock.calls).toEqual([[recorded, 1, "shop"]]);
   expect(sink.tools.mock.calls).toEqual([[[{ name: "lookup", input_schema: {} }], "shop"]]);
 });
+
+test("with a key and no project, the server chooses the project", async () => {
+  const receiver = await receiverWith();
+  const { recorder } = recorderWith({ url: receiver.url, key: "tfk_fake" });
+  recorder.record(event());
+  await recorder.flush();
+  expect(receiver.batches.map(({ project }) => project)).toEqual([undefined]);
+});

@@ -44,7 +44,7 @@ export class Recorder implements Recording {
     this.#outbox = new Outbox(settings, sink);
     this.#sender = new Sender(this.#outbox, settings.flushIntervalMs, () => this.#onEmpty());
     if (settings.spool && settings.record !== false) {
-      this.#spool = new Spool(settings.spool, settings.project, settings.warn);
+      this.#spool = new Spool(settings.spool, settings);
       this.#wake();
     }
   }

@@ -5,6 +5,7 @@ import type { CallEvent, ToolDefinition } from "../core/event";
 import { hashOf } from "../core/ids";
 import { isObject, parseJson } from "../core/json";
 import { batchJson } from "./batch-json";
+import type { Settings } from "./options";
 import type { Entry } from "./queue";
 
 /** What an earlier process left in one file. */
@@ -39,7 +40,7 @@ const openSpools = new Set<string>();
  */
 export class Spool {
   readonly #folder: string;
-  readonly #project: string;
+  readonly #project: string | undefined;
   readonly #warn: (message: string) => void;
   readonly #prefix: string;
   readonly #id = randomUUID().slice(0, 8);
@@ -48,11 +49,11 @@ export class Spool {
   #segments = 0;
   #isWritable = true;
 
-  constructor(folder: string, project: string, warn: (message: string) => void) {
+  constructor(folder: string, { project, key, warn }: Pick<Settings, "project" | "key" | "warn">) {
     this.#folder = folder;
     this.#project = project;
     this.#warn = warn;
-    this.#prefix = `events-${hashOf(project).slice(0, 8)}`;
+    this.#prefix = `events-${hashOf(project ?? key ?? "").slice(0, 8)}`;
     openSpools.add(this.#id);
     this.#guard(() => {
       fs.mkdirSync(folder, { recursive: true, mode: 0o700 });

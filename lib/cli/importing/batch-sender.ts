@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { retryAfterMs } from "../../core/backoff";
 import { SECOND } from "../../core/durations";
 import type { CallEvent, IngestReceipt, ToolDefinition } from "../../core/event";
 import { toolVersionOf } from "../../core/ids";
+import { batchJson } from "../../recorder/batch-json";
 import { postBatch, type Endpoint, type PostOutcome } from "../../recorder/post-batch";
 
 const BATCH_EVENTS = 1_000;
@@ -18,7 +20,7 @@ export interface Origin {
 
 /** Events and definitions are kept as JSON: it is measured once, and holds on to nothing else. */
 interface Batch {
-  project: string;
+  project: string | undefined;
   events: string[];
   origins: Origin[];
   tools: string[];
@@ -40,7 +42,7 @@ export class SendError extends Error {}
 /** Packs events into batches and sends them in order, one at a time. */
 export class BatchSender {
   readonly #options: SenderOptions;
-  readonly #filling = new Map<string, Batch>();
+  readonly #filling = new Map<string | undefined, Batch>();
   readonly #full: Batch[] = [];
   readonly #sentTools = new Set<string>();
   #inFlight: Promise<void> = Promise.resolve();
@@ -50,7 +52,7 @@ export class BatchSender {
     this.#options = options;
   }
 
-  addEvent(project: string, event: CallEvent, origin: Origin): void {
+  addEvent(project: string | undefined, event: CallEvent, origin: Origin): void {
     const json = JSON.stringify(event);
     const batch = this.#batchWithRoom(project, json);
     batch.events.push(json);
@@ -58,7 +60,7 @@ export class BatchSender {
   }
 
   /** False if this version of the tool was added before. */
-  addTool(project: string, tool: ToolDefinition): boolean {
+  addTool(project: string | undefined, tool: ToolDefinition): boolean {
     const key = `${toolVersionOf(tool)} ${project}`;
     if (this.#sentTools.has(key)) return false;
     this.#sentTools.add(key);
@@ -85,11 +87,11 @@ export class BatchSender {
   }
 
   /** Sends an empty batch, to learn at once whether the server is there and takes the key. */
-  async greet(project: string): Promise<void> {
+  async greet(project: string | undefined): Promise<void> {
     await this.#send(emptyBatch(project));
   }
 
-  #batchWithRoom(project: string, json: string): Batch {
+  #batchWithRoom(project: string | undefined, json: string): Batch {
     const bytes = Buffer.byteLength(json) + 1;
     let batch = this.#filling.get(project);
     if (!batch || batch.events.length >= BATCH_EVENTS || batch.bytes + bytes > BATCH_BYTES) {
@@ -102,7 +104,7 @@ export class BatchSender {
 
   async #send({ project, events, tools, origins }: Batch): Promise<void> {
     const { endpoint, onStored, onRetry, persistUntil } = this.#options;
-    const body = `{"project":${JSON.stringify(project)},"events":[${events.join()}],"tools":[${tools.join()}]}`;
+    const body = batchJson(project, events, tools);
     for (let attempt = 1; ; attempt++) {
       const outcome = await postBatch(endpoint, body, AbortSignal.timeout(REQUEST_TIMEOUT));
       if (outcome.kind === "stored") {
@@ -120,13 +122,13 @@ export class BatchSender {
 
 type Failure = Exclude<PostOutcome, { kind: "stored" }>;
 
-function emptyBatch(project: string): Batch {
+function emptyBatch(project: string | undefined): Batch {
   return { project, events: [], origins: [], tools: [], bytes: 0 };
 }
 
 function waitBefore(attempt: number, failure: Failure): number {
-  const asked = failure.kind === "refused" ? Number.parseInt(failure.retryAfter ?? "") * SECOND : NaN;
-  return Math.min(asked >= 0 ? asked : 250 * 2 ** attempt, LONGEST_WAIT);
+  const asked = failure.kind === "refused" ? retryAfterMs(failure.retryAfter, Date.now()) : undefined;
+  return Math.min(asked ?? 250 * 2 ** attempt, LONGEST_WAIT);
 }
 
 function explain(failure: Failure, url: string): string {

@@ -11,7 +11,7 @@ import type { Progress } from "./progress";
 import type { ImportReceipt } from "./receipt";
 
 export interface Destination extends Endpoint {
-  /** Without it, an event file's own project, else `default`. */
+  /** Without it, an event file's own project, else the key's, else `default`. */
   project?: string;
 }
 
@@ -24,6 +24,8 @@ export function isSiblingTools(path: string): boolean {
 /** One import: it reads logs, sends their events and keeps the tally. */
 export class Importer {
   readonly #project: string | undefined;
+  /** Undefined with a key: the server knows its project. */
+  readonly #defaultProject: string | undefined;
   readonly #progress: Progress;
   readonly #sender: BatchSender;
   readonly #pairers = createPairers();
@@ -41,6 +43,7 @@ export class Importer {
 
   constructor({ project, ...endpoint }: Destination, progress: Progress, persistUntil?: AbortSignal) {
     this.#project = project;
+    this.#defaultProject = endpoint.key ? undefined : DEFAULT_PROJECT;
     this.#progress = progress;
     this.#sender = new BatchSender({
       endpoint,
@@ -115,7 +118,7 @@ export class Importer {
   }
 
   greet(): Promise<void> {
-    return this.#sender.greet(this.#project ?? DEFAULT_PROJECT);
+    return this.#sender.greet(this.#project ?? this.#defaultProject);
   }
 
   flush(): Promise<void> {
@@ -142,9 +145,9 @@ export class Importer {
     return file;
   }
 
-  #projectFor(named: string | undefined): string {
-    const project = this.#project ?? named ?? DEFAULT_PROJECT;
-    this.#projects.add(project);
+  #projectFor(named: string | undefined): string | undefined {
+    const project = this.#project ?? named ?? this.#defaultProject;
+    if (project !== undefined) this.#projects.add(project);
     return project;
   }
 

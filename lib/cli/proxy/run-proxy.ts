@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import { StringDecoder } from "node:string_decoder";
+import { isObject, type JsonObject } from "../../core/json";
+import type { RecordingOptions } from "../../recorder/options";
+import { Recorder } from "../../recorder/recorder";
+import { LineSplitter } from "../../sources/json/lines";
+import { McpSession } from "../../sources/mcp-session";
+import { exitLike, relay, type Ending } from "./relay";
+
+/** Clients wait about two seconds for a server to exit. What is not sent by then stays in the spool. */
+const LAST_FLUSH_MS = 1_500;
+
+/** Stands in for a stdio MCP server, records its tool calls, and exits as it does. */
+export async function runProxy(command: string, args: string[], options: RecordingOptions): Promise<never> {
+  const recorder = new Recorder(options);
+  const { warn } = recorder.settings;
+  const session = new McpSession(recorder, Date.now, randomUUID());
+
+  function tap(read: (message: JsonObject) => void): (bytes: Buffer) => void {
+    const decoder = new StringDecoder("utf8");
+    const lines = new LineSplitter({
+      record(message) {
+        try {
+          if (isObject(message)) read(message);
+        } catch (error) {
+          warn(`a message was passed on, but not recorded (${error}).`);
+        }
+      },
+      // It is for the other side to complain of.
+      malformed() {},
+    });
+    return (bytes) => lines.push(decoder.write(bytes));
+  }
+
+  const ending = await relay(command, args, {
+    fromClient: tap((message) => session.fromClient(message)),
+    fromServer: tap((message) => session.fromServer(message)),
+  }).catch(({ code, message }: NodeJS.ErrnoException): Ending => {
+    warn(`cannot start ${command}: ${code === "ENOENT" ? "no such command" : message}.`);
+    return { code: code === "ENOENT" ? 127 : 126, signal: null, wasAsked: false };
+  });
+
+  session.end(
+    ending.wasAsked
+      ? { class: "cancelled", message: "The client stopped the MCP server during the call." }
+      : {
+          class: "unavailable",
+          message: `The MCP server exited during the call (${ending.signal ?? `code ${ending.code}`}).`,
+        },
+  );
+  await recorder.close({ timeoutMs: LAST_FLUSH_MS });
+  return exitLike(ending);
+}
