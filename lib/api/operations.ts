@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ALERT_OPERATIONS } from "./alert-operations";
 import { callsAnswer } from "./calls";
 import { batchSchema, eventSchema, receiptSchema } from "./events";
 import { text } from "./fields";
@@ -132,6 +133,7 @@ export const OPERATIONS = {
     body: replayRequest,
     answer: replayAnswer,
   },
+  ...ALERT_OPERATIONS,
   listKeys: {
     method: "GET",
     path: "/api/v1/keys",

@@ -1,13 +1,16 @@
 import { SECOND } from "../core/durations";
 import { rebuildStep } from "../store/derive/rebuild";
 import { studyStep } from "../store/derive/study";
+import { alertJobs } from "./alerting";
 import type { App } from "./app";
 import type { Job } from "./jobs";
 
 /** What every server does besides answering. Any number of servers may do it at once. */
-export function backgroundJobs({ db, now }: App): Job[] {
+export function backgroundJobs(app: App): Job[] {
+  const { db, now } = app;
   return [
     { name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) },
     { name: "Looking for the causes of failures", idleMs: 5 * SECOND, step: () => studyStep(db, now()) },
+    ...alertJobs(app),
   ];
 }

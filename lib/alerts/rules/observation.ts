@@ -1,0 +1,46 @@
+import type { AlertRule, Sighting } from "../../api/alerts";
+import { withQuery } from "../../api/pages";
+import { MINUTE } from "../../core/durations";
+import { formatDuration } from "../../core/figures";
+import type { Proportion } from "../../core/statistics";
+import { formatTime } from "../../core/time";
+import type { StoredAlert } from "../../store/alerts/alerts";
+import type { Reader } from "../../store/db/database";
+import type { Span } from "../../store/time-buckets";
+import type { Level } from "../states";
+
+export interface Look {
+  db: Reader;
+  rule: AlertRule;
+  now: number;
+  /** The rule's pending and firing alerts, by subject. */
+  active: ReadonlyMap<string, StoredAlert>;
+}
+
+export interface Observation extends Sighting {
+  subject: string;
+  level: Level;
+  past?: Proportion;
+}
+
+/** Evaluates one kind of rule. A subject that it does not mention is clear. */
+export type Observer = (look: Look) => Promise<Observation[]>;
+
+/** A sender's clock may be a little ahead. */
+const CLOCK_SKEW = MINUTE;
+const SHOWN_BEFORE = 60 * MINUTE;
+
+export function windowOf({ rule, now }: Look): Span {
+  return { from: now - rule.windowMinutes * MINUTE, to: now + CLOCK_SKEW };
+}
+
+export const lastWindow = ({ rule }: Look): string =>
+  `in the last ${formatDuration(rule.windowMinutes * MINUTE)}`;
+
+/** A page of the project, from a while before the window, so that the rise can be seen. */
+export function pageFor(look: Look, path: string): string {
+  return withQuery(path, {
+    project: look.rule.project,
+    from: formatTime(Math.max(windowOf(look).from - SHOWN_BEFORE, 0)),
+  });
+}

@@ -1,0 +1,96 @@
+import {
+  alertsAnswer,
+  deliveriesAnswer,
+  destinationRequest,
+  destinationsAnswer,
+  newDestinationAnswer,
+  ruleRequest,
+  rulesAnswer,
+  ruleSchema,
+  silenceRequest,
+  silencesAnswer,
+  silenceSchema,
+  testAnswer,
+} from "./alerts";
+import { done, type Operation } from "./operation";
+
+const READ = { method: "GET", needs: "read" } as const;
+const CREATE = { method: "POST", needs: "admin" } as const;
+const DELETE = { method: "DELETE", needs: "admin", answer: done } as const;
+
+export const ALERT_OPERATIONS = {
+  listAlerts: {
+    ...READ,
+    filtered: true,
+    exportable: true,
+    path: "/api/v1/alerts",
+    summary: "Alerts that were active in the range, newest first",
+    answer: alertsAnswer,
+  },
+  listAlertRules: {
+    ...READ,
+    path: "/api/v1/alerts/rules",
+    summary: "A project's alert rules",
+    answer: rulesAnswer,
+  },
+  createAlertRule: {
+    ...CREATE,
+    path: "/api/v1/alerts/rules",
+    summary: "Add an alert rule",
+    body: ruleRequest,
+    answer: ruleSchema,
+  },
+  updateAlertRule: {
+    method: "PUT",
+    needs: "admin",
+    path: "/api/v1/alerts/rules/{id}",
+    summary: "Replace an alert rule's settings",
+    body: ruleRequest,
+    answer: ruleSchema,
+  },
+  deleteAlertRule: {
+    ...DELETE,
+    path: "/api/v1/alerts/rules/{id}",
+    summary: "Delete an alert rule, or reset the built-in one",
+  },
+  listDestinations: {
+    ...READ,
+    path: "/api/v1/alerts/destinations",
+    summary: "Where a project's notices go, without secrets",
+    answer: destinationsAnswer,
+  },
+  createDestination: {
+    ...CREATE,
+    path: "/api/v1/alerts/destinations",
+    summary: "Add a webhook, Slack or PagerDuty destination",
+    body: destinationRequest,
+    answer: newDestinationAnswer,
+  },
+  deleteDestination: { ...DELETE, path: "/api/v1/alerts/destinations/{id}", summary: "Delete a destination" },
+  testDestination: {
+    ...CREATE,
+    path: "/api/v1/alerts/destinations/{id}/test",
+    summary: "Send a test notice now",
+    answer: testAnswer,
+  },
+  listSilences: {
+    ...READ,
+    path: "/api/v1/alerts/silences",
+    summary: "Silences that have not expired",
+    answer: silencesAnswer,
+  },
+  createSilence: {
+    ...CREATE,
+    path: "/api/v1/alerts/silences",
+    summary: "Hold back notices for a time",
+    body: silenceRequest,
+    answer: silenceSchema,
+  },
+  deleteSilence: { ...DELETE, path: "/api/v1/alerts/silences/{id}", summary: "End a silence" },
+  listDeliveries: {
+    ...READ,
+    path: "/api/v1/alerts/deliveries",
+    summary: "The latest notices, and what became of them",
+    answer: deliveriesAnswer,
+  },
+} as const satisfies Record<string, Operation>;

@@ -1,0 +1,127 @@
+import sql from "sql-template-tag";
+import type { Alert, RuleKind, Sighting } from "../../api/alerts";
+import type { Filter } from "../../api/filters";
+import type { Proportion } from "../../core/statistics";
+import { formatTime } from "../../core/time";
+import { deleteRows, putRows, type Table } from "../db/bulk";
+import { all, equals } from "../db/clauses";
+import type { Reader, Transaction } from "../db/database";
+import { cursorAt, positionOf } from "../queries/cursor";
+
+export interface StoredAlert {
+  id: string;
+  rule: string;
+  /** What the alert is about: a tool, a finding, or the whole project. */
+  subject: string;
+  state: Alert["state"];
+  startedAt: number;
+  firedAt: number | null;
+  /** Since when its condition has not held. */
+  clearSince: number | null;
+  resolvedAt: number | null;
+  notifiedAt: number | null;
+  details: Sighting & {
+    ruleName: string;
+    kind: RuleKind;
+    silenced: boolean;
+    /** The tool's past as it was when the alert began. */
+    past?: Proportion;
+  };
+}
+
+type AlertRow = Omit<StoredAlert, "details"> & { tool: string | null; details: string };
+
+const ALERTS: Table<AlertRow> = {
+  name: "alerts",
+  key: ["id"],
+  columns: {
+    id: "TEXT",
+    rule: "TEXT",
+    subject: "TEXT",
+    tool: "TEXT",
+    state: "TEXT",
+    startedAt: "BIGINT",
+    firedAt: "BIGINT",
+    clearSince: "BIGINT",
+    resolvedAt: "BIGINT",
+    notifiedAt: "BIGINT",
+    details: "TEXT",
+  },
+};
+
+const fromRow = (row: AlertRow): StoredAlert => ({
+  ...row,
+  details: JSON.parse(row.details) as StoredAlert["details"],
+});
+
+export function toAlert(project: string, alert: StoredAlert): Alert {
+  const { id, rule, state, startedAt, firedAt, resolvedAt } = alert;
+  const { past, ...details } = alert.details;
+  const timeOf = (at: number | null) => (at === null ? null : formatTime(at));
+  return {
+    id,
+    project,
+    rule,
+    state,
+    ...details,
+    startedAt: formatTime(startedAt),
+    firedAt: timeOf(firedAt),
+    resolvedAt: timeOf(resolvedAt),
+  };
+}
+
+/** The pending and firing ones, oldest first. */
+export async function activeAlerts(db: Reader, project: string): Promise<StoredAlert[]> {
+  const rows = await db.query<AlertRow>(
+    sql`SELECT * FROM alerts WHERE project = ${project} AND state IN ('pending', 'firing') ORDER BY started_at, id`,
+  );
+  return rows.map(fromRow);
+}
+
+export async function firingAlerts(db: Reader, project: string): Promise<Alert[]> {
+  return (await activeAlerts(db, project))
+    .filter(({ state }) => state === "firing")
+    .map((alert) => toAlert(project, alert));
+}
+
+/** One page of the alerts that were active at some time in the range, newest first. */
+export async function listAlerts(
+  db: Reader,
+  filter: Filter,
+): Promise<{ alerts: Alert[]; next: string | null }> {
+  const { project, from, to, limit } = filter;
+  const after = positionOf(filter.cursor);
+  const rows = await db.query<AlertRow>(sql`
+    SELECT * FROM alerts WHERE ${all(
+      sql`project = ${project}`,
+      equals("tool", filter.tool),
+      from !== undefined && sql`(resolved_at IS NULL OR resolved_at >= ${from})`,
+      to !== undefined && sql`started_at < ${to}`,
+      after && sql`(started_at, id) < (${after.at}, ${after.id})`,
+    )} ORDER BY started_at DESC, id DESC LIMIT ${limit + 1}`);
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return {
+    alerts: rows.slice(0, limit).map((row) => toAlert(project, fromRow(row))),
+    next: last ? cursorAt({ at: last.startedAt, seq: 0, id: last.id }) : null,
+  };
+}
+
+export async function saveAlerts(
+  tx: Transaction,
+  project: string,
+  alerts: StoredAlert[],
+  dropped: string[],
+): Promise<void> {
+  await putRows(
+    tx,
+    ALERTS,
+    project,
+    alerts.map((alert) => ({ ...alert, tool: alert.details.tool, details: JSON.stringify(alert.details) })),
+  );
+  await deleteRows(
+    tx,
+    ALERTS,
+    project,
+    dropped.map((id) => ({ id })),
+  );
+}

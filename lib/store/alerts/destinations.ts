@@ -1,0 +1,43 @@
+import sql from "sql-template-tag";
+import type { DestinationKind, RuleRequest } from "../../api/alerts";
+import { ApiError } from "../../api/errors";
+import type { Database, Reader } from "../db/database";
+
+/** A destination with its secrets. It must never be part of an answer. */
+export interface StoredDestination {
+  id: string;
+  name: string;
+  kind: DestinationKind;
+  url: string;
+  secret: string | null;
+}
+
+export function storedDestinations(db: Reader, project: string): Promise<StoredDestination[]> {
+  return db.query(
+    sql`SELECT id, name, kind, url, secret FROM alert_destinations WHERE project = ${project} ORDER BY name, id`,
+  );
+}
+
+export async function storeDestination(
+  db: Database,
+  project: string,
+  destination: StoredDestination,
+): Promise<void> {
+  await db.write((tx) => tx.models.alertDestination.create({ data: { project, ...destination } }));
+}
+
+/** Also takes it out of the rules that name it. */
+export async function deleteDestination(db: Database, project: string, id: string): Promise<void> {
+  await db.write(async ({ models }) => {
+    const { count } = await models.alertDestination.deleteMany({ where: { project, id } });
+    if (count === 0) throw new ApiError(404, "This project has no stored destination with that id.");
+    for (const rule of await models.alertRule.findMany({ where: { project, settings: { contains: id } } })) {
+      const settings = JSON.parse(rule.settings) as RuleRequest;
+      settings.destinations &&= settings.destinations.filter((other) => other !== id);
+      await models.alertRule.updateMany({
+        where: { project, id: rule.id },
+        data: { settings: JSON.stringify(settings) },
+      });
+    }
+  });
+}
