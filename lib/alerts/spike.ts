@@ -9,7 +9,7 @@ export const LEAST_LINGERING = 3;
 const LEAST_PAST = 50;
 const NEW_TOOL_SHARE = 0.5;
 /** Fifty tools have 432,000 windows a month, and each is looked at many times as it slides. */
-const CHANCE = 5e-7;
+const CHANCE = 2e-6;
 /** On a busy tool even a slight rise is beyond chance, and is not worth waking for. */
 const LEAST_ODDS_RATIO = 3;
 const LINGERING_ODDS_RATIO = 2;

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { plural } from "../../lib/core/text";
+import { alertsReport } from "./alerts/report";
 import { classesSection } from "./classes";
 import { readLabels, readSet, type CorpusSet, type FailureLabel, type LoopLabel } from "./corpus";
 import { findingsReport } from "./findings";
@@ -12,6 +13,7 @@ import { withScratchStore } from "./scratch-store";
 import type { Section } from "./section";
 import { unflaggedSection } from "./unflagged";
 
+const SEEDS = 12;
 const SECTIONS: Section[] = [classesSection, unflaggedSection, loopsSection];
 
 const command = new Command("npm run eval --")
@@ -20,6 +22,7 @@ const command = new Command("npm run eval --")
   .option("--labels <file>", "failure labels (default: failure-labels.jsonl in the corpus)")
   .option("--loop-labels <file>", "loop labels (default: loop-labels.jsonl in the corpus)")
   .option("--cases <file>", "schema cases (default: schema-cases.jsonl beside the corpus)")
+  .addOption(new Option("--only <part>", "run one part").choices(["logs", "alerts"]))
   .option("--misses", "list each disagreement with the labels, and each finding")
   .parse();
 const options = command.opts<{
@@ -27,15 +30,18 @@ const options = command.opts<{
   labels?: string;
   loopLabels?: string;
   cases?: string;
+  only?: "logs" | "alerts";
   misses?: boolean;
 }>();
 
-async function evaluate(): Promise<void> {
+async function scoreLogs(): Promise<void> {
   const { corpus } = options;
   const labelsPath = options.labels ?? join(corpus, "failure-labels.jsonl");
   const loopsPath = options.loopLabels ?? join(corpus, "loop-labels.jsonl");
   if (!existsSync(corpus))
-    throw new Error(`There is no corpus at ${corpus}. Name one with --corpus; see docs/classes.md.`);
+    throw new Error(
+      `There is no corpus at ${corpus}. Name one with --corpus; see docs/accuracy.md. --only alerts needs none.`,
+    );
   if (!existsSync(labelsPath))
     throw new Error(`There are no labels at ${labelsPath}. Name a file with --labels.`);
 
@@ -68,4 +74,5 @@ function print([heading, ...lines]: string[]): void {
   console.log(["", heading, ...lines.map((line) => line && `  ${line}`)].join("\n"));
 }
 
-await evaluate().catch((error: Error) => command.error(error.message));
+if (options.only !== "alerts") await scoreLogs().catch((error: Error) => command.error(error.message));
+if (options.only !== "logs") print(alertsReport(SEEDS));
