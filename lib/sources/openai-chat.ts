@@ -63,8 +63,9 @@ function fromChatUsage(usage: unknown): JsonObject | undefined {
   const cached = isObject(usage.prompt_tokens_details)
     ? usage.prompt_tokens_details.cached_tokens
     : undefined;
+  if (typeof usage.prompt_tokens !== "number") return undefined;
   return {
-    input_tokens: Number(usage.prompt_tokens) - Number(cached ?? 0),
+    input_tokens: usage.prompt_tokens - (typeof cached === "number" ? cached : 0),
     output_tokens: usage.completion_tokens,
     cache_read_input_tokens: cached,
   };

@@ -13,7 +13,12 @@ test.each([
   TIME / 1000,
 ])("reads %j", (value) => expect(parseTime(value)).toBe(TIME));
 
-test.each(["2031-01-02T03:04:05", "01/02/2031", "2031-13-02T03:04:05Z", "120", 1e30, null])(
-  "does not guess at %j",
-  (value) => expect(parseTime(value)).toBeUndefined(),
-);
+test.each([
+  "2031-01-02T03:04:05",
+  "01/02/2031",
+  "2031-13-02T03:04:05Z",
+  "2031-02-30T03:04:05Z",
+  "120",
+  1e30,
+  null,
+])("does not guess at %j", (value) => expect(parseTime(value)).toBeUndefined());

@@ -1,23 +1,24 @@
-const RFC_3339 =
-  /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d):(\d\d)(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d)(?::?(\d\d))?)$/;
+import { END_OF_TIME, parseTime as parseRfc3339 } from "../core/time";
+
+/** RFC 3339, and what loggers make of it: a decimal comma, "UTC", or an offset of hours only. */
+const LOOSE_TIME = /^([\d-]{10}[Tt ][\d:]{8})(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d)(?::?(\d\d))?)$/;
 const WITHOUT_ZONE = /^\d{4}-\d\d-\d\d[Tt ][\d:.,]+$/;
 
 /** Above this a count from the epoch is in milliseconds: as seconds it would lie past the year 5000. */
 const LARGEST_SECONDS = 1e11;
-const LARGEST_TIME = Date.UTC(9999, 11, 31);
 
 /** Milliseconds since the epoch, for RFC 3339 in any spelling or a Unix time. */
 export function parseTime(value: unknown): number | undefined {
   if (typeof value === "number") {
     const time = Math.round(value < LARGEST_SECONDS ? value * 1000 : value);
-    return time > 0 && time <= LARGEST_TIME ? time : undefined;
+    return time > 0 && time <= END_OF_TIME ? time : undefined;
   }
-  const match = typeof value === "string" ? RFC_3339.exec(value.trim()) : null;
+  if (typeof value !== "string") return undefined;
+  const match = LOOSE_TIME.exec(value.trim());
   if (!match) return undefined;
-  const [, date, minute, second, fraction = "", zoneHours, zoneMinutes = "00"] = match;
-  const seconds = second === "60" ? "59.999" : `${second}.${fraction.padEnd(3, "0").slice(0, 3)}`;
-  const time = Date.parse(`${date}T${minute}:${seconds}${zoneHours ? `${zoneHours}:${zoneMinutes}` : "Z"}`);
-  return Number.isNaN(time) ? undefined : time;
+  const [, clock, fraction = "0", zoneHours = "+00", zoneMinutes = "00"] = match;
+  // A leap second stays in its own minute.
+  return parseRfc3339(`${clock}.${fraction}${zoneHours}:${zoneMinutes}`.replace(/:60\.\d+/, ":59.999"));
 }
 
 /** Why `parseTime` does not read a value. */

@@ -1,4 +1,4 @@
-import { parseJson } from "../../core/json";
+import { isObject, parseJson } from "../../core/json";
 import { DocumentSplitter } from "./documents";
 import { LineSplitter } from "./lines";
 import { RECORD_LIMIT, type RecordSink, type Splitter } from "./splitter";
@@ -22,7 +22,7 @@ export class RecordSplitter implements Splitter {
     if (this.#head.length < this.#nextLook) return;
     // Looking only when the text has doubled keeps a very long first line linear.
     this.#nextLook = this.#head.length * 2;
-    this.#begin(layoutOf(this.#head) ?? (this.#head.length > RECORD_LIMIT ? LineSplitter : undefined));
+    this.#begin(layoutOf(this.#head, true) ?? (this.#head.length > RECORD_LIMIT ? LineSplitter : undefined));
   }
 
   settle(): void {
@@ -45,7 +45,7 @@ export class RecordSplitter implements Splitter {
 }
 
 /** Undefined while there is too little text to tell. */
-function layoutOf(head: string): Layout | undefined {
+function layoutOf(head: string, isMoreComing = false): Layout | undefined {
   const text = head.trimStart();
   if (text === "") return undefined;
   if (text[0] === "[") {
@@ -56,5 +56,9 @@ function layoutOf(head: string): Layout | undefined {
   const lineEnd = text.indexOf("\n");
   if (lineEnd < 0) return undefined;
   const last = text.slice(0, lineEnd).trimEnd().slice(-1);
-  return "{[,:".includes(last) ? DocumentSplitter : LineSplitter;
+  if (!"{[,:".includes(last)) return LineSplitter;
+  // The first line may only have been cut. No document has one whole object directly after another.
+  const [, second = "", next] = /^\s*([^\n]*)(?:\n\s*(\S))?/.exec(text.slice(lineEnd))!;
+  if (next === undefined && isMoreComing) return undefined;
+  return next === "{" && isObject(parseJson(second)) ? LineSplitter : DocumentSplitter;
 }
