@@ -11,7 +11,7 @@ export function isCompressed(path: string): boolean {
 /** The UTF-8 text of a file or of standard input, piece by piece. */
 export function textStream(path: string): AsyncIterable<string> {
   if (path === STANDARD_INPUT) return process.stdin.setEncoding("utf8");
-  const bytes = createReadStream(path);
+  const bytes = createReadStream(path, { highWaterMark: 256 * 1024 });
   // An error in either stream reaches the reader through the last one.
   return (isCompressed(path) ? pipeline(bytes, createGunzip(), () => {}) : bytes).setEncoding("utf8");
 }

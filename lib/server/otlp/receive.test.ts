@@ -102,11 +102,9 @@ describe.each([
 ])("the OpenTelemetry exporters, in %s", (encoding, Traces, Logs) => {
   test.each(["none", "gzip"])("send spans with compression %s", async (compression) => {
     const provider = tracing(encoding + compression, Traces, { compression });
-    const failed = provider
-      .getTracer("t")
-      .startSpan("execute_tool", {
-        attributes: { ...EXECUTE, "gen_ai.tool.call.arguments": '{"password":"hunter2"}' },
-      });
+    const failed = provider.getTracer("t").startSpan("execute_tool", {
+      attributes: { ...EXECUTE, "gen_ai.tool.call.arguments": '{"password":"hunter2"}' },
+    });
     failed.recordException(new Error("Rate limit exceeded"));
     failed.setStatus({ code: 2 }).end();
     await provider.shutdown();
@@ -216,7 +214,7 @@ test.each([OpenTelemetry, LegacyOpenTelemetry])("the Vercel AI SDK with $name", 
 test("a key outranks service.name, a repeated batch counts once, and a bad span is a partial success", async () => {
   const { key } = await createKey(db, { project: "keyed", kind: "write", name: "otlp" }, 0);
   const body = JSON.stringify(traces(span(1, EXECUTE), span(2, { "gen_ai.operation.name": "execute_tool" })));
-  for (const _copy of [1, 2]) {
+  for (let copies = 0; copies < 2; copies++) {
     const response = await post(body, "application/json; charset=utf-8", { authorization: `Bearer ${key}` });
     expect(await response.json()).toEqual({
       partialSuccess: { rejectedSpans: "1", errorMessage: expect.stringContaining("gen_ai.tool.name") },

@@ -1,0 +1,67 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { cleanEvent } from "./clean-event";
+import { defaultRedactor } from "./redact";
+import { snapshot } from "./snapshot";
+
+const SECRET = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6";
+
+test.each([
+  `sk-ant-api03-${SECRET}`,
+  `ghp_${SECRET}`,
+  `tfk_${SECRET}`,
+  `curl -H "Authorization: Bearer ${SECRET}"`,
+  `mongodb+srv://app:${SECRET}@cluster/db`,
+  `redis://:${SECRET}@cache`,
+  `AWS_SECRET_ACCESS_KEY=${SECRET}`,
+  `{\\"client_secret\\": \\"${SECRET}\\"}`,
+  `x-api-key: ${SECRET}`,
+  `https://example.com/a?access_token=${SECRET}&b=1`,
+  `Cookie: sid=${SECRET}`,
+  `-----BEGIN RSA PRIVATE KEY-----\n${SECRET}\n-----END RSA PRIVATE KEY-----`,
+])("%s loses its secret, and a second pass changes nothing", (text) => {
+  const clean = defaultRedactor.text(text);
+  expect(clean).not.toContain(SECRET.slice(8));
+  expect(defaultRedactor.text(clean)).toBe(clean);
+});
+
+test.each([
+  "Unexpected token: expected a comma",
+  "max_tokens=4096",
+  "password is required",
+  "next_page_token=abcdef123456",
+  "task-1234567890123456",
+])("%s is no secret", (text) => expect(defaultRedactor.text(text)).toBe(text));
+
+test("a snapshot of anything is well-formed JSON", () => {
+  const anything = fc.anything({
+    withBigInt: true,
+    withMap: true,
+    withDate: true,
+    withSparseArray: true,
+    stringUnit: fc.constantFrom("a", "\0", "\uD800", "😀"),
+  });
+  const property = fc.property(
+    anything,
+    (value) => !/\\u0000|\\ud800/.test(JSON.stringify(snapshot(value).value)),
+  );
+  fc.assert(property, { seed: 2 });
+});
+
+test("an event names what was cut or redacted, and its message does not repeat a secret of the input", () => {
+  const input = { password: "plain words", body: "x".repeat(200_000), limit: 5 };
+  const event = cleanEvent({
+    id: "1",
+    tool: "t",
+    conversation: "c",
+    at: "",
+    isError: true,
+    message: "Refused plain words",
+    input,
+  });
+  expect(event).toMatchObject({
+    message: "Refused [redacted]",
+    altered: ["/password", "/body"],
+    input: { limit: 5 },
+  });
+});
