@@ -10,7 +10,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "(?:requests?|calls?) too (?:quickly|fast|often|frequent(?:ly)?)",
     "quota … (?:exceeded|exhausted|reached)",
     "(?:exceeded|exhausted|reached|hit|insufficient|over) … quota",
-    "(?:usage|concurrency|request|call|daily|hourly|monthly|session|weekly) limit",
+    "(?<!per[ -])(?:usage|concurrency|request|call|daily|hourly|monthly|session|weekly) limit",
     "(?:requests|calls) per (?:second|minute|hour|day)",
     "slow down",
   ),

@@ -1,7 +1,7 @@
 import { valuesAt } from "../fields";
 import { choicesOf, subschemasAt, typesOf, type Schema } from "../walk";
 import { setsSize } from "./bounds";
-import { countConversations, mostSay, namesField, type Cohort } from "./cohort";
+import { countConversations, mostSay, namesField, type Cohort, type Compared } from "./cohort";
 import { outlineOf, stemOf, type Shape } from "./shapes";
 import type { Bound } from "./trait";
 import { isIdName, type Weighed } from "./weigh";
@@ -9,6 +9,8 @@ import { isIdName, type Weighed } from "./weigh";
 /** A trait of values must explain this much of a message's failures, unless retries bear it out one by one. */
 const LEAST_COVERAGE = 0.7;
 const SAYS_MISSING = / (required|missing|must (be )?(provide|specif|suppl|give|set)|need|lack)/;
+const SAYS_RULE = / (than|at (most|least)|max|maximum|minimum|limit|limited|capped) /;
+const SAYS_STATE = / (left|remain\w*|stock|balance|enough|insufficient|already|currently|today|free) /;
 const SAYS_TOO_LONG = / (too long|too many|length|characters) /;
 
 /**
@@ -33,7 +35,9 @@ export function isCause(cohort: Cohort, weighed: Weighed): boolean {
       if (!isRefusal) return repaired >= 2;
       return repaired >= 1 || (coverage >= LEAST_COVERAGE && takesStructure(cohort, path));
   }
-  if (cohort.family === "precondition" || (coverage < LEAST_COVERAGE && fixedAlone < 3)) return false;
+  if (coverage < LEAST_COVERAGE && fixedAlone < 3) return false;
+  if (cohort.family === "precondition")
+    return "isStated" in trait && trait.isStated && fixedAlone >= 1 && hits.every(statesRule);
   if (trait.kind === "shape")
     return cohort.family !== "too_large" && isWrongShape(cohort, weighed, trait.wanted);
   if (cohort.family === "not_found") return false;
@@ -58,6 +62,11 @@ export function isCause(cohort: Cohort, weighed: Weighed): boolean {
         trait.values.every((value) => hits.every(({ message }) => message.includes(value)))
       );
   }
+}
+
+/** "No more than 14 nights" holds for every call. "No more than 3 are left" is a state of the world. */
+function statesRule({ words }: Compared): boolean {
+  return SAYS_RULE.test(words) && !SAYS_STATE.test(words);
 }
 
 /** Objects or arrays work at the path, or nothing there has worked and the schema names no type. */

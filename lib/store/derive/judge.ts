@@ -12,6 +12,7 @@ import { withPatterns } from "../../schema/study/pattern";
 import type { Violation } from "../../schema/violation";
 import { toEvent, type CallRow } from "../call-row";
 import type { Knowledge } from "./knowledge";
+import { classWithout } from "./misread";
 import type { Judgement } from "./verdict";
 
 /** Raise this when a rule changes what is derived: stored failures are then judged again at start. */
@@ -45,7 +46,7 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
   const call = toEvent(row, row.senderClass);
   const { tool } = call;
   const checker = knowledge.checkerFor(row);
-  const ruled = classify(call) ?? "unknown";
+  const ruled = ruledClass(call, checker);
   const found = violationsIn(call, ruled, checker);
   const isSettledBySchema = found.length > 0 && !call.class && (ruled === "unknown" || ruled === "internal");
   const settled = isSettledBySchema ? "invalid_input" : ruled;
@@ -86,6 +87,13 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
       })),
     ],
   };
+}
+
+function ruledClass(call: CallEvent, checker: Checker | undefined): FailureClass {
+  const ruled = classify(call) ?? "unknown";
+  if (call.class || call.input === undefined || blameOf(ruled) !== "environment") return ruled;
+  const violations = checker?.check(call.input, call.altered) ?? [];
+  return violations.length > 0 ? (classWithout(call, violations) ?? ruled) : ruled;
 }
 
 /** What a validator says of a failure: ours, or else the one that wrote the error. */
