@@ -9,6 +9,7 @@ import { priorities } from "@/lib/store/queries/priorities";
 import { timelineOf } from "@/lib/store/queries/timeline";
 import { toolRows } from "@/lib/store/queries/tool-rows";
 import { Filters } from "./_view/filters";
+import { marksOf } from "./_view/marks";
 import { projectPage, RANGE, SLICES } from "./_view/project-page";
 
 const NAMES = ["blame", ...SLICES] as const;
@@ -38,7 +39,7 @@ export default projectPage({
               <Empty>Nothing unresolved in this range.</Empty>
             )}
           </Panel>
-          <ActivityCharts activity={counts} basis={basis} />
+          <ActivityCharts activity={counts} basis={basis} marks={await marksOf(view)} />
           <Panel
             title="Tools"
             hint="Rates are ranked by the low end of their 95% interval, so a tool with few calls does not lead by chance."

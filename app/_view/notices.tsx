@@ -1,17 +1,20 @@
+import { FiringAlerts } from "@/components/alerts/firing-alerts";
 import { Notice } from "@/components/ui/badges";
 import type { Scope } from "@/lib/api/filters";
 import type { Project } from "@/lib/api/projects";
 import { sumOf } from "@/lib/core/collections";
 import { DEMO_PROJECT } from "@/lib/core/event";
 import { plural } from "@/lib/core/text";
+import { firingAlerts } from "@/lib/store/alerts/alerts";
 import type { Reader } from "@/lib/store/db/database";
 import { droppedEvents } from "@/lib/store/queries/dropped-events";
 
 /** What a reader must know before trusting this project's figures. */
 export async function Notices({ db, scope, project }: { db: Reader; scope: Scope; project?: Project }) {
-  const drops = await droppedEvents(db, scope);
+  const [drops, firing] = await Promise.all([droppedEvents(db, scope), firingAlerts(db, scope.project)]);
   return (
     <>
+      <FiringAlerts alerts={firing} />
       {project?.name === DEMO_PROJECT && (
         <Notice tone="accent">
           <strong>Demo data.</strong> A sample support agent made these calls against a scripted model.

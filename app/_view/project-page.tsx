@@ -12,11 +12,12 @@ import type { RateBasis } from "@/lib/api/charts";
 import { isApiError } from "@/lib/api/errors";
 import { parseFilter, type Filter, type FilterName } from "@/lib/api/filters";
 import { fromSegment } from "@/lib/api/pages";
-import { stampOf } from "@/lib/api/projects";
+import { wellFormed } from "@/lib/core/text";
 import { currentApp, type App } from "@/lib/server/app";
 import type { Reader } from "@/lib/store/db/database";
 import { callDetail } from "@/lib/store/queries/call-detail";
 import { listProjects } from "@/lib/store/queries/list-projects";
+import { pulseOf } from "@/lib/store/queries/pulse";
 import { Notices } from "./notices";
 import { firstValues, likelyProject, requireAdmin, viewerTimeZone, type SearchParams } from "./request";
 
@@ -70,6 +71,9 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
     const project = projects.find((each) => each.name === name);
     const now = app.now();
 
+    // Read before the page, so that a change while it is drawn causes another drawing.
+    const stamp = await pulseOf(app.db, wellFormed(name));
+
     async function drawn() {
       const query = {
         project: name,
@@ -103,7 +107,7 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
           controls={
             <>
               {filters.includes("from") && <RangePicker from={filter?.from} to={filter?.to} />}
-              <LiveToggle stamp={stampOf(project)} />
+              <LiveToggle stamp={stamp} />
             </>
           }
         >

@@ -1,14 +1,15 @@
-import { countChart } from "@/components/charts/series";
+import { toolChart } from "@/components/charts/series";
 import { TimeChart } from "@/components/charts/time-chart";
 import { ExportMenu } from "@/components/filters/export-menu";
 import { NoMatches } from "@/components/filters/no-matches";
 import { LoopList } from "@/components/loops/loop-list";
 import { Pager } from "@/components/ui/pager";
 import { Columns, Panel } from "@/components/ui/panel";
-import { activity } from "@/lib/store/queries/activity";
 import { listLoops } from "@/lib/store/queries/list-loops";
 import { timelineOf } from "@/lib/store/queries/timeline";
+import { toolSeries } from "@/lib/store/queries/tool-series";
 import { Filters } from "../_view/filters";
+import { marksOf } from "../_view/marks";
 import { projectPage, RANGE, SLICES } from "../_view/project-page";
 
 const NAMES = ["tool", ...SLICES] as const;
@@ -19,10 +20,8 @@ export default projectPage({
   needsData: true,
   async draw(view) {
     const { db, filter, now } = view;
-    const [{ series }, { loops, next }] = await Promise.all([
-      activity(db, filter, await timelineOf(db, filter, view)),
-      listLoops(db, filter, now),
-    ]);
+    const timeline = await timelineOf(db, filter, view);
+    const [byTool, { loops, next }, marks] = await Promise.all([toolSeries(db, filter, timeline.buckets), listLoops(db, filter, now), marksOf(view, filter.tool)]);
     return {
       content: (
         <>
@@ -34,13 +33,13 @@ export default projectPage({
               title="Loops"
               hint="One tool failing in three or more turns of a conversation, with no success between."
             >
-              <TimeChart title="Loops" none="No loops in this range." {...countChart(series, "loops")} />
+              <TimeChart title="Loops" none="No loops in this range." marks={marks} {...toolChart(timeline.buckets, byTool.loops)} />
             </Panel>
-            <Panel title="Retries" hint="Each retry by the model costs a turn. Silent ones cost only time.">
+            <Panel title="Retries" hint="Calls that the model made again after a fault. Each costs a turn.">
               <TimeChart
                 title="Retries"
                 none="No retries in this range."
-                {...countChart(series, "retries", "silentRetries")}
+                marks={marks} {...toolChart(timeline.buckets, byTool.retries)}
               />
             </Panel>
           </Columns>

@@ -1,4 +1,4 @@
-import type { Bucket, RateBasis, SeriesPoint } from "@/lib/api/charts";
+import type { Bucket, RateBasis, SeriesPoint, ToolSeries } from "@/lib/api/charts";
 import type { Counts } from "@/lib/api/tools";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type FailureClass } from "@/lib/core/classes";
 import { sumOf } from "@/lib/core/collections";
@@ -63,4 +63,16 @@ export function rateChart(points: SeriesPoint[], basis: RateBasis, by: "class" |
     series: series.filter(({ values }) => values.some(Boolean)),
     calls: points.map(({ calls }) => calls),
   };
+}
+
+/** Shades of one hue, since the other colours mean blames. */
+const TOOL_FILLS = [100, 68, 42].map((share) => `color-mix(in oklab, var(--color-retry) ${share}%, var(--color-card))`);
+
+export function toolChart(buckets: Bucket[], tools: ToolSeries): ChartData {
+  const series = tools.map(({ tool, values }, index): Series =>
+    tool === null
+      ? { label: "other tools", fill: COUNTS.calls.fill, values }
+      : { label: tool, fill: TOOL_FILLS[index] ?? COUNTS.calls.fill, values, filter: { name: "tool", value: tool } },
+  );
+  return { buckets, series };
 }

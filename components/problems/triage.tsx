@@ -2,7 +2,7 @@
 import type { Problem, TriageState } from "@/lib/api/problems";
 import { FAILURE_CLASSES, type FailureClass } from "@/lib/core/classes";
 import { api } from "../api";
-import { ActionError, useAction } from "../ui/action";
+import { ActionButton, ActionError, useAction } from "../ui/action";
 import { Labelled, Select, withValues } from "../ui/form";
 import { useView } from "../view";
 
@@ -14,7 +14,6 @@ export function Triage({
   problem: Pick<Problem, "id" | "state">;
 }) {
   const { project } = useView();
-  const { isBusy, error, run } = useAction();
   const choices: [TriageState, string][] =
     state === "resolved" || state === "muted"
       ? [["open", state === "muted" ? "Unmute" : "Reopen"]]
@@ -22,28 +21,10 @@ export function Triage({
           ["resolved", "Resolve"],
           ["muted", "Mute"],
         ];
-  return (
-    <>
-      {choices.map(([next, label], index) => (
-        <button
-          key={index}
-          disabled={isBusy}
-          className={next === "resolved" ? "button button-primary" : "button"}
-          onClick={() =>
-            run(() =>
-              api.call(kind === "finding" ? "triageFinding" : "triageGroup", {
-                id,
-                body: { project, state: next },
-              }),
-            )
-          }
-        >
-          {label}
-        </button>
-      ))}
-      <ActionError error={error} />
-    </>
-  );
+  const operation = kind === "finding" ? "triageFinding" : "triageGroup";
+  return choices.map(([next, label], index) => (
+    <ActionButton key={index} isPrimary={next === "resolved"} action={() => api.call(operation, { id, body: { project, state: next } })}>{label}</ActionButton>
+  ));
 }
 
 export function ClassCorrection({ id, correction }: { id: string; correction: FailureClass | undefined }) {

@@ -2,10 +2,10 @@
 import { useState } from "react";
 import type { ApiKey } from "@/lib/api/keys";
 import { api } from "../api";
-import { ActionError, useAction } from "../ui/action";
-import { Badge, Notice } from "../ui/badges";
-import { CopyButton } from "../ui/copy-button";
+import { ActionButton, ActionError, useAction } from "../ui/action";
+import { Badge } from "../ui/badges";
 import { Labelled, Select, withValues } from "../ui/form";
+import { SecretOnce } from "../ui/secret";
 import { Time } from "../ui/time";
 import { useView } from "../view";
 
@@ -22,10 +22,6 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
       );
       form.reset();
     });
-  }
-  function revoke({ id, name }: ApiKey): void {
-    if (confirm(`Revoke "${name}"? Whatever uses it stops working at once.`))
-      void run(() => api.call("revokeKey", { id, query: { project } }));
   }
 
   return (
@@ -48,15 +44,7 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
         </button>
       </form>
       <ActionError error={error} />
-      {made && (
-        <Notice>
-          <p className="text-ink mb-1.5">Copy the key now. It is not shown again.</p>
-          <div className="text-ink flex flex-wrap items-center gap-2">
-            <code>{made}</code>
-            <CopyButton text={made}>Copy</CopyButton>
-          </div>
-        </Notice>
-      )}
+      {made && <SecretOnce name="key" secret={made} />}
       <ul className="divide-y">
         {keys.map((key) => (
           <li key={key.id} className="flex min-h-12 flex-wrap items-center gap-2 py-2">
@@ -67,9 +55,7 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
               {key.revokedAt ? "Revoked" : "Made"} <Time at={key.revokedAt ?? key.createdAt} />
             </span>
             {!key.revokedAt && (
-              <button className="button" disabled={isBusy} onClick={() => revoke(key)}>
-                Revoke
-              </button>
+              <ActionButton question={`Revoke "${key.name}"? Whatever uses it stops working at once.`} action={() => api.call("revokeKey", { id: key.id, query: { project } })}>Revoke</ActionButton>
             )}
           </li>
         ))}

@@ -1,15 +1,7 @@
 "use client";
 import { api } from "../api";
-import { ActionError, useAction } from "../ui/action";
+import { ActionButton } from "../ui/action";
 
 export function LogOut() {
-  const { error, run } = useAction();
-  return (
-    <>
-      <button className="button" onClick={() => run(() => api.call("logOut", {}))}>
-        Log out
-      </button>
-      <ActionError error={error} />
-    </>
-  );
+  return <ActionButton action={() => api.call("logOut")}>Log out</ActionButton>;
 }

@@ -27,3 +27,24 @@ export function ActionError({ error }: { error: string | undefined }) {
     </p>
   );
 }
+
+interface ButtonProps {
+  action(): Promise<unknown>;
+  /** Asked first, for what cannot be undone. */
+  question?: string;
+  isPrimary?: boolean;
+  children: string;
+}
+
+export function ActionButton({ action, question, isPrimary, children }: ButtonProps) {
+  const { isBusy, error, run } = useAction();
+  return (
+    <>
+      {/* Not `disabled`, which would drop the keyboard's focus. */}
+      <button aria-disabled={isBusy} className={isPrimary ? "button button-primary" : "button"} onClick={() => !isBusy && (!question || confirm(question)) && run(action)}>
+        {children}
+      </button>
+      <ActionError error={error} />
+    </>
+  );
+}

@@ -14,7 +14,3 @@ export type Project = z.output<typeof projectSchema>;
 export const projectsAnswer = z.object({ projects: z.array(projectSchema) });
 
 export const pulseAnswer = z.object({ stamp: z.string() });
-
-export function stampOf(project: Project | undefined): string {
-  return project ? [project.calls, project.receivedAt, project.isRebuilding].join(" ") : "";
-}

@@ -8,7 +8,8 @@ import { fieldName } from "../core/pointer";
 import { plural } from "../core/text";
 import { lintDefinitions, type LintMessage } from "../schema/lint";
 import { readToolsFile } from "../sources/tools-file";
-import { explicitProject, withClientOptions, type ClientOptions } from "./options";
+import { COULD_NOT_CHECK, explicitProject, withClientOptions, type ClientOptions } from "./options";
+import { printable } from "./reading/terminal";
 
 interface Options extends ClientOptions {
   replay: boolean;
@@ -23,9 +24,6 @@ interface Report {
   /** Null if nothing was replayed. */
   replay: ToolReplay[] | null;
 }
-
-/** Set apart from 1, so that a pipeline can tell a break from a check that did not run. */
-const COULD_NOT_CHECK = 2;
 
 export function checkCommand(): Command {
   const command = new Command("check")
@@ -88,8 +86,7 @@ function describe({ tools, skipped, lint, replay }: Report, options: Options): s
       ? describeReplay(replay)
       : `Nothing was replayed${options.replay ? `: no server answers at ${options.url}` : ""}.`,
   ];
-  // Names and descriptions come from outside, and must not steer the terminal.
-  return lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n");
+  return lines.map((line) => printable(line.replaceAll("\n", " "))).join("\n");
 }
 
 function describeReplay(replay: ToolReplay[]): string {

@@ -2,14 +2,16 @@ import { Command } from "commander";
 import manifest from "../../package.json";
 import { checkCommand } from "./check";
 import { importCommand } from "./import";
+import { mcpCommand } from "./mcp/command";
 import { proxyCommand } from "./proxy";
+import { readingCommands } from "./reading/commands";
 import { serveCommand } from "./serve";
 
 const program = new Command("toolfault")
   .description(manifest.description)
   .version(manifest.version)
   .enablePositionalOptions();
-for (const command of [serveCommand(), importCommand(), proxyCommand(), checkCommand()])
+for (const command of [serveCommand(), importCommand(), proxyCommand(), ...readingCommands(), checkCommand(), mcpCommand()])
   program.addCommand(command);
 
 // A reader such as `head` may close the pipe early, which is no error.

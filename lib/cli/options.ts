@@ -1,6 +1,9 @@
 import { Option, type Command } from "commander";
 import { DEFAULT_PROJECT, DEFAULT_URL } from "../core/event";
 
+/** Set apart from 1, so that a pipeline can tell a break from a check that did not run. */
+export const COULD_NOT_CHECK = 2;
+
 export interface ClientOptions {
   url: string;
   project: string;

@@ -36,7 +36,7 @@ export default projectPage({
           <Problems view={view} />
           <Schema view={view} />
           <Comparison view={view} />
-          <Loops view={view} />
+          <Loops view={view} series={counts.series} />
         </>
       ),
     };

@@ -1,4 +1,6 @@
 import { CostChart } from "@/components/charts/cost-chart";
+import { countChart } from "@/components/charts/series";
+import { TimeChart } from "@/components/charts/time-chart";
 import { LoopList } from "@/components/loops/loop-list";
 import { ProblemList } from "@/components/problems/problem-list";
 import { SchemaTree } from "@/components/tools/schema-tree";
@@ -9,7 +11,7 @@ import { Go } from "@/components/ui/links";
 import { Columns, Empty, Panel, Part } from "@/components/ui/panel";
 import { Tabs } from "@/components/ui/tabs";
 import { Sentence } from "@/components/ui/text";
-import { SLICE_DIMENSIONS } from "@/lib/api/charts";
+import { SLICE_DIMENSIONS, type SeriesPoint } from "@/lib/api/charts";
 import { listFindings } from "@/lib/store/queries/list-findings";
 import { listGroups } from "@/lib/store/queries/list-groups";
 import { listLoops } from "@/lib/store/queries/list-loops";
@@ -98,17 +100,13 @@ export async function Comparison({ view: { db, filter, params, basis } }: Props)
   );
 }
 
-export async function Loops({ view: { db, filter, id, now } }: Props) {
+export async function Loops({ view: { db, filter, id, now }, series }: Props & { series: SeriesPoint[] }) {
   const [{ loops }, costs] = await Promise.all([listLoops(db, filter, now), retryCosts(db, filter, id)]);
   return (
     <Columns>
-      <Panel title="Latest loops" flush actions={seeAll("/loops", id)}>
-        {loops.length > 0 ? (
-          <LoopList loops={loops} />
-        ) : (
-          <Empty>No conversation was stuck on this tool.</Empty>
-        )}
-      </Panel>
+      <Panel title="Retries" hint="The model's cost a turn each. The dispatcher's cost only time.">
+<TimeChart title="Retries" none="No retries in this range." {...countChart(series, "retries", "silentRetries")} />
+</Panel>
       <Panel title="What retries cost" hint="The average run of failures, by its length.">
         {costs.length === 0 ? (
           <Empty>No faults in this range.</Empty>
@@ -123,6 +121,7 @@ export async function Loops({ view: { db, filter, id, now } }: Props) {
           </div>
         )}
       </Panel>
+{loops.length > 0 && <Panel title="Latest loops" flush className="lg:col-span-2" actions={seeAll("/loops", id)}><LoopList loops={loops} /></Panel>}
     </Columns>
   );
 }

@@ -1,8 +1,5 @@
 import { OPERATIONS } from "@/lib/api/operations";
-import { stampOf } from "@/lib/api/projects";
 import { handle } from "@/lib/server/http/handle";
-import { listProjects } from "@/lib/store/queries/list-projects";
+import { pulseOf } from "@/lib/store/queries/pulse";
 
-export const GET = handle(OPERATIONS.getPulse, async ({ app, filter }) => ({
-  stamp: stampOf((await listProjects(app.db)).find(({ name }) => name === filter.project)),
-}));
+export const GET = handle(OPERATIONS.getPulse, async ({ app, filter }) => ({ stamp: await pulseOf(app.db, filter.project) }));

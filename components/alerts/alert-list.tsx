@@ -1,0 +1,42 @@
+import Link from "next/link";
+import type { Alert, AlertRule } from "@/lib/api/alerts";
+import { formatDuration } from "../format";
+import { Badge, type Tone } from "../ui/badges";
+import { Time } from "../ui/time";
+import { Item } from "./item";
+import { SilenceEditor } from "./silences";
+
+const TONES: Record<Alert["state"], Tone> = { pending: "warn", firing: "bad", resolved: "good" };
+
+export function AlertList({ alerts, rules }: { alerts: Alert[]; rules: AlertRule[] }) {
+  return (
+    <ul className="divide-y">
+      {alerts.map((alert) => (
+        <Item
+          key={alert.id}
+          title={
+            <>
+              <Badge tone={TONES[alert.state]}>{alert.state}</Badge>
+              {alert.silenced && <Badge>silenced</Badge>}
+              {alert.summary}
+            </>
+          }
+          facts={[
+            alert.ruleName,
+            <span key="began">began <Time at={alert.startedAt} /></span>,
+            alert.resolvedAt && `lasted ${formatDuration(Date.parse(alert.resolvedAt) - Date.parse(alert.startedAt))}`,
+            alert.commonestError && `commonest error: ${alert.commonestError}`,
+          ]}
+          actions={
+            <>
+              <Link href={alert.page} prefetch={false} className="button">
+                Look into it
+              </Link>
+              {alert.state !== "resolved" && !alert.silenced && <SilenceEditor rules={rules} alert={alert} />}
+            </>
+          }
+        />
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,51 @@
+"use client";
+import { BUILT_IN_RULE, type AlertRule, type Destination, type RuleRequest } from "@/lib/api/alerts";
+import { api } from "../api";
+import { ActionButton } from "../ui/action";
+import { Badge, Notice } from "../ui/badges";
+import { Panel } from "../ui/panel";
+import { Item } from "./item";
+import { RuleEditor } from "./rule-editor";
+import { conditionOf, toolsOf } from "./wording";
+
+export function Rules({ rules, destinations }: { rules: AlertRule[]; destinations: Destination[] }) {
+  return (
+    <Panel title="Rules" flush actions={<RuleEditor destinations={destinations} />}>
+      <ul className="divide-y">
+        {rules.map((rule) => (
+          <Rule key={rule.id} rule={rule} destinations={destinations} />
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+function Rule({ rule, destinations }: { rule: AlertRule; destinations: Destination[] }) {
+  const { id, project, enabled } = rule;
+  const told = destinations.filter((each) => rule.destinations?.includes(each.id) ?? true);
+  return (
+    <Item
+      title={
+        <>
+          {rule.name}
+          {id === BUILT_IN_RULE && <Badge>built in</Badge>}
+          {!enabled && <Badge tone="warn">off</Badge>}
+        </>
+      }
+      facts={[conditionOf(rule), toolsOf(rule.toolPattern), told.length > 0 ? `to ${told.map(({ name }) => name).join(", ")}` : "shown here only"]}
+      actions={
+        <>
+          <RuleEditor rule={rule} destinations={destinations} />
+          <ActionButton action={() => api.call("updateAlertRule", { id, body: { ...rule, enabled: !enabled } as RuleRequest })}>{enabled ? "Turn off" : "Turn on"}</ActionButton>
+          {id !== BUILT_IN_RULE && (
+            <ActionButton question={`Delete "${rule.name}"?`} action={() => api.call("deleteAlertRule", { id, query: { project } })}>
+              Delete
+            </ActionButton>
+          )}
+        </>
+      }
+    >
+      {rule.error && <Notice tone="bad">Its last evaluation failed, so its alerts stay as they are: {rule.error}</Notice>}
+    </Item>
+  );
+}
