@@ -10,9 +10,15 @@ export async function marksOf({ db, filter }: View, tool?: string): Promise<Char
     listAlerts(db, { project: filter.project, from: filter.from, to: filter.to, tool, limit: 100 }),
   ]);
   return [
-    ...changes.map(({ at, version }): ChartMark => ({ kind: "version", at: Date.parse(at), label: `Definition changed to ${version}` })),
+    ...changes.map(({ at, version }): ChartMark => ({
+      kind: "version",
+      at: Date.parse(at),
+      label: `Definition changed to ${version}`,
+    })),
     ...alerts.flatMap(({ firedAt, ruleName, tool: of }): ChartMark[] =>
-      firedAt ? [{ kind: "alert", at: Date.parse(firedAt), label: of ? `${ruleName}: ${of}` : ruleName }] : [],
+      firedAt
+        ? [{ kind: "alert", at: Date.parse(firedAt), label: of ? `${ruleName}: ${of}` : ruleName }]
+        : [],
     ),
   ];
 }

@@ -30,7 +30,13 @@ export default projectPage({
       content: (
         <>
           <Panel title="Incidents" flush actions={<ExportMenu list="listAlerts" query={query} />}>
-            {alerts.length > 0 ? <AlertList alerts={alerts} rules={rules} /> : <Empty>None in this range. Rules watch calls as they happen, so imported history fires nothing.</Empty>}
+            {alerts.length > 0 ? (
+              <AlertList alerts={alerts} rules={rules} />
+            ) : (
+              <Empty>
+                None in this range. Rules watch calls as they happen, so imported history fires nothing.
+              </Empty>
+            )}
             <Pager cursor={cursor} next={next} />
           </Panel>
           <Rules rules={rules} destinations={destinations} />

@@ -21,7 +21,11 @@ export default projectPage({
   async draw(view) {
     const { db, filter, now } = view;
     const timeline = await timelineOf(db, filter, view);
-    const [byTool, { loops, next }, marks] = await Promise.all([toolSeries(db, filter, timeline.buckets), listLoops(db, filter, now), marksOf(view, filter.tool)]);
+    const [byTool, { loops, next }, marks] = await Promise.all([
+      toolSeries(db, filter, timeline.buckets),
+      listLoops(db, filter, now),
+      marksOf(view, filter.tool),
+    ]);
     return {
       content: (
         <>
@@ -33,13 +37,19 @@ export default projectPage({
               title="Loops"
               hint="One tool failing in three or more turns of a conversation, with no success between."
             >
-              <TimeChart title="Loops" none="No loops in this range." marks={marks} {...toolChart(timeline.buckets, byTool.loops)} />
+              <TimeChart
+                title="Loops"
+                none="No loops in this range."
+                marks={marks}
+                {...toolChart(timeline.buckets, byTool.loops)}
+              />
             </Panel>
             <Panel title="Retries" hint="Calls that the model made again after a fault. Each costs a turn.">
               <TimeChart
                 title="Retries"
                 none="No retries in this range."
-                marks={marks} {...toolChart(timeline.buckets, byTool.retries)}
+                marks={marks}
+                {...toolChart(timeline.buckets, byTool.retries)}
               />
             </Panel>
           </Columns>

@@ -23,8 +23,11 @@ export function AlertList({ alerts, rules }: { alerts: Alert[]; rules: AlertRule
           }
           facts={[
             alert.ruleName,
-            <span key="began">began <Time at={alert.startedAt} /></span>,
-            alert.resolvedAt && `lasted ${formatDuration(Date.parse(alert.resolvedAt) - Date.parse(alert.startedAt))}`,
+            <span key="began">
+              began <Time at={alert.startedAt} />
+            </span>,
+            alert.resolvedAt &&
+              `lasted ${formatDuration(Date.parse(alert.resolvedAt) - Date.parse(alert.startedAt))}`,
             alert.commonestError && `commonest error: ${alert.commonestError}`,
           ]}
           actions={

@@ -9,9 +9,18 @@ const TONES: Record<Delivery["state"], Tone> = { waiting: "warn", delivered: "go
 const DELIVERED_SHOWN = 8;
 
 /** Every notice that has not arrived, then the latest that have. */
-export function Deliveries({ deliveries, destinations }: { deliveries: Delivery[]; destinations: Destination[] }) {
+export function Deliveries({
+  deliveries,
+  destinations,
+}: {
+  deliveries: Delivery[];
+  destinations: Destination[];
+}) {
   const arrived = deliveries.filter(({ state }) => state === "delivered");
-  const shown = [...deliveries.filter((each) => !arrived.includes(each)), ...arrived.slice(0, DELIVERED_SHOWN)];
+  const shown = [
+    ...deliveries.filter((each) => !arrived.includes(each)),
+    ...arrived.slice(0, DELIVERED_SHOWN),
+  ];
   return (
     <Panel title="Notices" flush>
       {shown.length === 0 && <Empty>None has been sent.</Empty>}
@@ -21,13 +30,18 @@ export function Deliveries({ deliveries, destinations }: { deliveries: Delivery[
             key={id}
             title={
               <>
-                <Badge tone={TONES[state]}>{state}</Badge>“{event}” to {destinations.find((each) => each.id === destination)?.name ?? "a deleted destination"}
+                <Badge tone={TONES[state]}>{state}</Badge>“{event}” to{" "}
+                {destinations.find((each) => each.id === destination)?.name ?? "a deleted destination"}
               </>
             }
             facts={[
               <Time key="at" at={createdAt} />,
               plural(attempts, "attempt"),
-              nextAttemptAt && <span key="next">next at <Time at={nextAttemptAt} pattern="HH:mm:ss" /></span>,
+              nextAttemptAt && (
+                <span key="next">
+                  next at <Time at={nextAttemptAt} pattern="HH:mm:ss" />
+                </span>
+              ),
               state !== "delivered" && error,
             ]}
           />

@@ -1,6 +1,12 @@
 "use client";
 import { useState } from "react";
-import { DESTINATION_KINDS, ENVIRONMENT_DESTINATION, type Destination, type DestinationKind, type DestinationRequest } from "@/lib/api/alerts";
+import {
+  DESTINATION_KINDS,
+  ENVIRONMENT_DESTINATION,
+  type Destination,
+  type DestinationKind,
+  type DestinationRequest,
+} from "@/lib/api/alerts";
 import { api } from "../api";
 import { ActionButton } from "../ui/action";
 import { Labelled, Select } from "../ui/form";
@@ -16,7 +22,13 @@ export function Destinations({ destinations }: { destinations: Destination[] }) 
   const [secret, setSecret] = useState<string>();
 
   async function save({ kind, name, url, secret: given }: Record<string, string>) {
-    const body = { project, kind, name: name || DESTINATION_LABELS[kind as DestinationKind], url: url || undefined, secret: given?.trim() || undefined };
+    const body = {
+      project,
+      kind,
+      name: name || DESTINATION_LABELS[kind as DestinationKind],
+      url: url || undefined,
+      secret: given?.trim() || undefined,
+    };
     setSecret((await api.call("createDestination", { body: body as DestinationRequest })).secret);
   }
 
@@ -44,17 +56,38 @@ function Fields() {
   return (
     <>
       <Labelled label="Kind">
-        <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value as DestinationKind)} choices={DESTINATION_KINDS.map((each) => [each, DESTINATION_LABELS[each]])} />
+        <Select
+          name="kind"
+          value={kind}
+          onChange={(event) => setKind(event.target.value as DestinationKind)}
+          choices={DESTINATION_KINDS.map((each) => [each, DESTINATION_LABELS[each]])}
+        />
       </Labelled>
       <Labelled label="Name">
         <input name="name" placeholder={DESTINATION_LABELS[kind]} className="field" />
       </Labelled>
-      <Labelled label={kind === "slack" ? "Incoming webhook URL" : "URL"} hint={isPagerDuty ? "Leave it empty, unless your account is in the EU region." : "Only its host is shown again."}>
+      <Labelled
+        label={kind === "slack" ? "Incoming webhook URL" : "URL"}
+        hint={
+          isPagerDuty
+            ? "Leave it empty, unless your account is in the EU region."
+            : "Only its host is shown again."
+        }
+      >
         <input name="url" type="url" required={!isPagerDuty} autoComplete="off" className="field" />
       </Labelled>
       {kind !== "slack" && (
-        <Labelled label={isPagerDuty ? "Routing key" : "Signing secret"} hint={isPagerDuty ? "Of an Events API v2 integration." : "Leave it empty to have one made."}>
-          <input name="secret" type="password" required={isPagerDuty} autoComplete="new-password" className="field" />
+        <Labelled
+          label={isPagerDuty ? "Routing key" : "Signing secret"}
+          hint={isPagerDuty ? "Of an Events API v2 integration." : "Leave it empty to have one made."}
+        >
+          <input
+            name="secret"
+            type="password"
+            required={isPagerDuty}
+            autoComplete="new-password"
+            className="field"
+          />
         </Labelled>
       )}
     </>
@@ -71,9 +104,14 @@ function Row({ id, name, kind, host }: Destination) {
       facts={[DESTINATION_LABELS[kind], host, isFixed && "set by TOOLFAULT_ALERT_WEBHOOK"]}
       actions={
         <>
-          <ActionButton action={() => api.call("testDestination", address).then(setTested)}>Send a test</ActionButton>
+          <ActionButton action={() => api.call("testDestination", address).then(setTested)}>
+            Send a test
+          </ActionButton>
           {!isFixed && (
-            <ActionButton question={`Delete "${name}"?`} action={() => api.call("deleteDestination", address)}>
+            <ActionButton
+              question={`Delete "${name}"?`}
+              action={() => api.call("deleteDestination", address)}
+            >
               Delete
             </ActionButton>
           )}

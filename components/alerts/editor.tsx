@@ -20,7 +20,10 @@ export function Editor({ opener, title, save, children }: Props) {
       <Dialog.Trigger className="button">{opener}</Dialog.Trigger>
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-40 overflow-y-auto bg-black/40 p-4">
-          <Dialog.Content aria-describedby={undefined} className="card mx-auto mt-[8vh] max-w-md space-y-3 p-5 shadow-2xl">
+          <Dialog.Content
+            aria-describedby={undefined}
+            className="card mx-auto mt-[8vh] max-w-md space-y-3 p-5 shadow-2xl"
+          >
             <Dialog.Title className="text-base font-semibold">{title}</Dialog.Title>
             <Form save={(values, form) => save(values, form).then(() => setOpen(false))}>{children}</Form>
           </Dialog.Content>

@@ -2,7 +2,17 @@ import type { ReactNode } from "react";
 import { Dotted } from "../ui/text";
 
 /** A row of a settings list: what it is, a line of facts, and its buttons. */
-export function Item({ title, facts, actions, children }: { title: ReactNode; facts: ReactNode[]; actions?: ReactNode; children?: ReactNode }) {
+export function Item({
+  title,
+  facts,
+  actions,
+  children,
+}: {
+  title: ReactNode;
+  facts: ReactNode[];
+  actions?: ReactNode;
+  children?: ReactNode;
+}) {
   return (
     <li className="space-y-2 px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">

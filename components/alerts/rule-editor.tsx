@@ -1,6 +1,12 @@
 "use client";
 import { useState } from "react";
-import { RULE_KINDS, type AlertRule, type Destination, type RuleKind, type RuleRequest } from "@/lib/api/alerts";
+import {
+  RULE_KINDS,
+  type AlertRule,
+  type Destination,
+  type RuleKind,
+  type RuleRequest,
+} from "@/lib/api/alerts";
 import { api } from "../api";
 import { Labelled, Select } from "../ui/form";
 import { useView } from "../view";
@@ -50,7 +56,12 @@ function Condition({ rule }: Pick<Props, "rule">) {
     <>
       {!rule && (
         <Labelled label="Kind">
-          <Select name="kind" value={kind} onChange={(event) => setKind(event.target.value as RuleKind)} choices={RULE_KINDS.map((each) => [each, RULE_LABELS[each]])} />
+          <Select
+            name="kind"
+            value={kind}
+            onChange={(event) => setKind(event.target.value as RuleKind)}
+            choices={RULE_KINDS.map((each) => [each, RULE_LABELS[each]])}
+          />
         </Labelled>
       )}
       <Labelled label="Name">
@@ -62,18 +73,38 @@ function Condition({ rule }: Pick<Props, "rule">) {
       <div className="grid grid-cols-2 gap-3">
         {isShare(kind) && (
           <>
-            <NumberField label="Percent of calls" name="threshold" step="any" max={100} value={Number((100 * (rule?.threshold ?? 0.2)).toPrecision(10))} />
+            <NumberField
+              label="Percent of calls"
+              name="threshold"
+              step="any"
+              max={100}
+              value={Number((100 * (rule?.threshold ?? 0.2)).toPrecision(10))}
+            />
             <NumberField label="Fewest calls" name="minCalls" value={rule?.minCalls ?? 20} />
           </>
         )}
-        {kind === "long_loop" && <NumberField label="Failing turns" name="threshold" value={rule?.threshold ?? 5} />}
-        {kind !== "retry_spike" && <NumberField label="Window, in minutes" name="windowMinutes" value={rule?.windowMinutes ?? 15} />}
+        {kind === "long_loop" && (
+          <NumberField label="Failing turns" name="threshold" value={rule?.threshold ?? 5} />
+        )}
+        {kind !== "retry_spike" && (
+          <NumberField label="Window, in minutes" name="windowMinutes" value={rule?.windowMinutes ?? 15} />
+        )}
       </div>
     </>
   );
 }
 
-function NumberField({ label, value, ...input }: { label: string; name: string; value: number; step?: string; max?: number }) {
+function NumberField({
+  label,
+  value,
+  ...input
+}: {
+  label: string;
+  name: string;
+  value: number;
+  step?: string;
+  max?: number;
+}) {
   return (
     <Labelled label={label}>
       <input type="number" required min={0} defaultValue={value} className="field" {...input} />
@@ -86,12 +117,25 @@ function Recipients({ rule, destinations }: Props) {
   return (
     <>
       <Labelled label="Send to">
-        <Select name="sendTo" value={sendTo} onChange={(event) => setSendTo(event.target.value)} choices={[["all", "Every destination"], ["some", "Only those ticked"]]} />
+        <Select
+          name="sendTo"
+          value={sendTo}
+          onChange={(event) => setSendTo(event.target.value)}
+          choices={[
+            ["all", "Every destination"],
+            ["some", "Only those ticked"],
+          ]}
+        />
       </Labelled>
       {sendTo === "some" &&
         destinations.map(({ id, name }) => (
           <label key={id} className="flex items-center gap-2 py-1 wrap-anywhere">
-            <input type="checkbox" name="destinations" value={id} defaultChecked={rule?.destinations?.includes(id)} />
+            <input
+              type="checkbox"
+              name="destinations"
+              value={id}
+              defaultChecked={rule?.destinations?.includes(id)}
+            />
             {name}
           </label>
         ))}

@@ -32,20 +32,35 @@ function Rule({ rule, destinations }: { rule: AlertRule; destinations: Destinati
           {!enabled && <Badge tone="warn">off</Badge>}
         </>
       }
-      facts={[conditionOf(rule), toolsOf(rule.toolPattern), told.length > 0 ? `to ${told.map(({ name }) => name).join(", ")}` : "shown here only"]}
+      facts={[
+        conditionOf(rule),
+        toolsOf(rule.toolPattern),
+        told.length > 0 ? `to ${told.map(({ name }) => name).join(", ")}` : "shown here only",
+      ]}
       actions={
         <>
           <RuleEditor rule={rule} destinations={destinations} />
-          <ActionButton action={() => api.call("updateAlertRule", { id, body: { ...rule, enabled: !enabled } as RuleRequest })}>{enabled ? "Turn off" : "Turn on"}</ActionButton>
+          <ActionButton
+            action={() =>
+              api.call("updateAlertRule", { id, body: { ...rule, enabled: !enabled } as RuleRequest })
+            }
+          >
+            {enabled ? "Turn off" : "Turn on"}
+          </ActionButton>
           {id !== BUILT_IN_RULE && (
-            <ActionButton question={`Delete "${rule.name}"?`} action={() => api.call("deleteAlertRule", { id, query: { project } })}>
+            <ActionButton
+              question={`Delete "${rule.name}"?`}
+              action={() => api.call("deleteAlertRule", { id, query: { project } })}
+            >
               Delete
             </ActionButton>
           )}
         </>
       }
     >
-      {rule.error && <Notice tone="bad">Its last evaluation failed, so its alerts stay as they are: {rule.error}</Notice>}
+      {rule.error && (
+        <Notice tone="bad">Its last evaluation failed, so its alerts stay as they are: {rule.error}</Notice>
+      )}
     </Item>
   );
 }

@@ -10,7 +10,12 @@ import { Editor } from "./editor";
 import { Item } from "./item";
 import { toolsOf } from "./wording";
 
-const LENGTHS = [["60", "1 hour"], ["240", "4 hours"], ["1440", "1 day"], ["10080", "1 week"]] as const;
+const LENGTHS = [
+  ["60", "1 hour"],
+  ["240", "4 hours"],
+  ["1440", "1 day"],
+  ["10080", "1 week"],
+] as const;
 
 export function Silences({ silences, rules }: { silences: Silence[]; rules: AlertRule[] }) {
   const { project } = useView();
@@ -22,8 +27,17 @@ export function Silences({ silences, rules }: { silences: Silence[]; rules: Aler
           <Item
             key={id}
             title={`${rule === null ? "Every rule" : (rules.find((each) => each.id === rule)?.name ?? "A deleted rule")}, for ${toolsOf(toolPattern)}`}
-            facts={[<span key="until">until <Time at={until} pattern="d MMM, HH:mm" /></span>, reason]}
-            actions={<ActionButton action={() => api.call("deleteSilence", { id, query: { project } })}>End it</ActionButton>}
+            facts={[
+              <span key="until">
+                until <Time at={until} pattern="d MMM, HH:mm" />
+              </span>,
+              reason,
+            ]}
+            actions={
+              <ActionButton action={() => api.call("deleteSilence", { id, query: { project } })}>
+                End it
+              </ActionButton>
+            }
           />
         ))}
       </ul>
@@ -35,11 +49,23 @@ export function Silences({ silences, rules }: { silences: Silence[]; rules: Aler
 export function SilenceEditor({ rules, alert }: { rules: AlertRule[]; alert?: Alert }) {
   const { project } = useView();
   const save = ({ rule, toolPattern, minutes, reason }: Record<string, string>) =>
-    api.call("createSilence", { body: { project, rule: rule || null, toolPattern: toolPattern || undefined, minutes: Number(minutes), reason: reason || undefined } });
+    api.call("createSilence", {
+      body: {
+        project,
+        rule: rule || null,
+        toolPattern: toolPattern || undefined,
+        minutes: Number(minutes),
+        reason: reason || undefined,
+      },
+    });
   return (
     <Editor opener={alert ? "Silence" : "Add a silence"} title="Hold back notices" save={save}>
       <Labelled label="Rule">
-        <Select name="rule" defaultValue={alert?.rule} choices={[["", "Every rule"], ...rules.map(({ id, name }) => [id, name] as const)]} />
+        <Select
+          name="rule"
+          defaultValue={alert?.rule}
+          choices={[["", "Every rule"], ...rules.map(({ id, name }) => [id, name] as const)]}
+        />
       </Labelled>
       <Labelled label="Tools" hint="A name, in which * stands for any text.">
         <input name="toolPattern" defaultValue={alert?.tool ?? "*"} className="field" />

@@ -11,7 +11,11 @@ export const RULE_LABELS: Record<RuleKind, string> = {
   no_data: "No data arriving",
 };
 
-export const DESTINATION_LABELS: Record<DestinationKind, string> = { webhook: "Webhook", slack: "Slack", pagerduty: "PagerDuty" };
+export const DESTINATION_LABELS: Record<DestinationKind, string> = {
+  webhook: "Webhook",
+  slack: "Slack",
+  pagerduty: "PagerDuty",
+};
 
 export const toolsOf = (pattern: string): string => (pattern === "*" ? "any tool" : pattern);
 

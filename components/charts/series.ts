@@ -66,13 +66,20 @@ export function rateChart(points: SeriesPoint[], basis: RateBasis, by: "class" |
 }
 
 /** Shades of one hue, since the other colours mean blames. */
-const TOOL_FILLS = [100, 68, 42].map((share) => `color-mix(in oklab, var(--color-retry) ${share}%, var(--color-card))`);
+const TOOL_FILLS = [100, 68, 42].map(
+  (share) => `color-mix(in oklab, var(--color-retry) ${share}%, var(--color-card))`,
+);
 
 export function toolChart(buckets: Bucket[], tools: ToolSeries): ChartData {
   const series = tools.map(({ tool, values }, index): Series =>
     tool === null
       ? { label: "other tools", fill: COUNTS.calls.fill, values }
-      : { label: tool, fill: TOOL_FILLS[index] ?? COUNTS.calls.fill, values, filter: { name: "tool", value: tool } },
+      : {
+          label: tool,
+          fill: TOOL_FILLS[index] ?? COUNTS.calls.fill,
+          values,
+          filter: { name: "tool", value: tool },
+        },
   );
   return { buckets, series };
 }

@@ -23,7 +23,13 @@ export function Triage({
         ];
   const operation = kind === "finding" ? "triageFinding" : "triageGroup";
   return choices.map(([next, label], index) => (
-    <ActionButton key={index} isPrimary={next === "resolved"} action={() => api.call(operation, { id, body: { project, state: next } })}>{label}</ActionButton>
+    <ActionButton
+      key={index}
+      isPrimary={next === "resolved"}
+      action={() => api.call(operation, { id, body: { project, state: next } })}
+    >
+      {label}
+    </ActionButton>
   ));
 }
 

@@ -55,7 +55,12 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
               {key.revokedAt ? "Revoked" : "Made"} <Time at={key.revokedAt ?? key.createdAt} />
             </span>
             {!key.revokedAt && (
-              <ActionButton question={`Revoke "${key.name}"? Whatever uses it stops working at once.`} action={() => api.call("revokeKey", { id: key.id, query: { project } })}>Revoke</ActionButton>
+              <ActionButton
+                question={`Revoke "${key.name}"? Whatever uses it stops working at once.`}
+                action={() => api.call("revokeKey", { id: key.id, query: { project } })}
+              >
+                Revoke
+              </ActionButton>
             )}
           </li>
         ))}

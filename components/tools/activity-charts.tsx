@@ -59,7 +59,8 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
       <Card title="Retry loops" {...count("loops")} aside={link("/loops", "See the loops")}>
         <TimeChart
           title="Retry loops"
-          none="No loops in this range." marks={marks}
+          none="No loops in this range."
+          marks={marks}
           height={120}
           {...countChart(series, "loops")}
         />

@@ -41,7 +41,11 @@ export function ActionButton({ action, question, isPrimary, children }: ButtonPr
   return (
     <>
       {/* Not `disabled`, which would drop the keyboard's focus. */}
-      <button aria-disabled={isBusy} className={isPrimary ? "button button-primary" : "button"} onClick={() => !isBusy && (!question || confirm(question)) && run(action)}>
+      <button
+        aria-disabled={isBusy}
+        className={isPrimary ? "button button-primary" : "button"}
+        onClick={() => !isBusy && (!question || confirm(question)) && run(action)}
+      >
         {children}
       </button>
       <ActionError error={error} />

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json";
 import { checkCommand } from "./check";
+import { dataCommands } from "./data";
 import { importCommand } from "./import";
 import { mcpCommand } from "./mcp/command";
 import { proxyCommand } from "./proxy";
@@ -11,7 +12,15 @@ const program = new Command("toolfault")
   .description(manifest.description)
   .version(manifest.version)
   .enablePositionalOptions();
-for (const command of [serveCommand(), importCommand(), proxyCommand(), ...readingCommands(), checkCommand(), mcpCommand()])
+for (const command of [
+  serveCommand(),
+  importCommand(),
+  proxyCommand(),
+  ...readingCommands(),
+  checkCommand(),
+  mcpCommand(),
+  ...dataCommands(),
+])
   program.addCommand(command);
 
 // A reader such as `head` may close the pipe early, which is no error.

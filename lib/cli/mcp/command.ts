@@ -3,10 +3,15 @@ import { createClient } from "../../api/client";
 import { explicitProject, withServerOptions, type ClientOptions } from "../options";
 
 export function mcpCommand(): Command {
-  const command = new Command("mcp").description("a read-only MCP server on stdio, for a coding agent to ask what fails");
+  const command = new Command("mcp").description(
+    "a read-only MCP server on stdio, for a coding agent to ask what fails",
+  );
   return withServerOptions(command).action(async (options: ClientOptions) => {
     // Loaded late, so that the other commands start without the SDK.
-    const [{ serveStdio }, { createMcpServer }] = await Promise.all([import("@modelcontextprotocol/server/stdio"), import("./server")]);
+    const [{ serveStdio }, { createMcpServer }] = await Promise.all([
+      import("@modelcontextprotocol/server/stdio"),
+      import("./server"),
+    ]);
     serveStdio(() => createMcpServer(createClient(options), explicitProject(command)));
   });
 }

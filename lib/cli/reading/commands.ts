@@ -11,7 +11,8 @@ import { COULD_NOT_CHECK, explicitProject, withClientOptions, type ClientOptions
 import { DETAILS, LISTS, toolsPage, type List, type Page } from "./lists";
 import { oneLine, printable } from "./terminal";
 
-type Options = ClientOptions & FilterParams & { format?: ExportFormat; maxFailureRate?: number; minCalls?: number };
+type Options = ClientOptions &
+  FilterParams & { format?: ExportFormat; maxFailureRate?: number; minCalls?: number };
 
 /** `tools`, `calls`, `loops`, `findings` and `groups`. */
 export function readingCommands(): Command[] {
@@ -20,17 +21,26 @@ export function readingCommands(): Command[] {
     const detail = DETAILS[name as keyof typeof DETAILS] as (typeof DETAILS)["groups"] | undefined;
     if (detail) command.argument("[id]", "print this one in full");
     for (const filter of list.filters) command.addOption(filterOption(filter));
-    withClientOptions(command).addOption(new Option("--format <format>", "export every match").choices(EXPORT_FORMATS).conflicts("json"));
+    withClientOptions(command).addOption(
+      new Option("--format <format>", "export every match").choices(EXPORT_FORMATS).conflicts("json"),
+    );
     if (list === LISTS.tools) {
       command
-        .addOption(new Option("--max-failure-rate <rate>", "exit 1 if a tool's rate is above this, such as 5%").argParser(parseRate).conflicts("format"))
+        .addOption(
+          new Option("--max-failure-rate <rate>", "exit 1 if a tool's rate is above this, such as 5%")
+            .argParser(parseRate)
+            .conflicts("format"),
+        )
         .option("--min-calls <count>", "spare tools with fewer calls from --max-failure-rate", parseCount);
     }
 
     return command.action(async () => {
       const options = command.opts<Options>();
       const client = createClient(options);
-      const query = { ...Object.fromEntries(list.filters.map((filter) => [filter, options[filter]])), project: explicitProject(command) };
+      const query = {
+        ...Object.fromEntries(list.filters.map((filter) => [filter, options[filter]])),
+        project: explicitProject(command),
+      };
       const [id] = command.args;
       try {
         if (detail && id !== undefined) {
@@ -77,14 +87,21 @@ function print({ answer, count, table }: Page, name: string, { json }: Options):
   if (answer.next) console.error(`For more, add --cursor ${answer.next}`);
 }
 
-async function holdToRate(client: Client, query: FilterParams, options: Options, most: number): Promise<void> {
+async function holdToRate(
+  client: Client,
+  query: FilterParams,
+  options: Options,
+  most: number,
+): Promise<void> {
   const { tools } = await client.call("listTools", { query });
   print(toolsPage(tools, query), "tools", options);
   if (tools.length === 0) console.error("No calls were checked. Are the project and the range right?");
   for (const { name, calls, failureRate } of tools) {
     // Dividing a percentage by 100 rounds, and a rate exactly at the limit must pass.
     if (failureRate - most < 1e-12 || calls < (options.minCalls ?? 0)) continue;
-    console.error(`${oneLine(name)} fails in ${formatPercent(failureRate)} of its calls, above ${formatPercent(most)}.`);
+    console.error(
+      `${oneLine(name)} fails in ${formatPercent(failureRate)} of its calls, above ${formatPercent(most)}.`,
+    );
     process.exitCode = 1;
   }
 }

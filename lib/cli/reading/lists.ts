@@ -26,9 +26,16 @@ export interface List {
 const SCOPE: FilterName[] = ["from", "to", "tool", "class", "blame", "model", "release", "environment"];
 const PAGED: FilterName[] = [...SCOPE, "conversation", "q", "limit", "cursor"];
 
-const text = <Item>(heading: string, cell: (item: Item) => string | undefined): Column<Item> => ({ heading, cell: (item) => cell(item) ?? "" });
+const text = <Item>(heading: string, cell: (item: Item) => string | undefined): Column<Item> => ({
+  heading,
+  cell: (item) => cell(item) ?? "",
+});
 
-const figure = <Item>(heading: string, valueOf: (item: Item) => number | null, format = formatCount): Column<Item> => ({
+const figure = <Item>(
+  heading: string,
+  valueOf: (item: Item) => number | null,
+  format = formatCount,
+): Column<Item> => ({
   heading,
   isNumber: true,
   cell(item) {
@@ -68,7 +75,11 @@ export function toolsPage(all: ToolSummary[], { limit, cursor }: FilterParams): 
     figure("LOOPS", ({ loops }) => loops),
     figure("P50", ({ p50Ms }) => p50Ms, formatDuration),
     figure("P95", ({ p95Ms }) => p95Ms, formatDuration),
-    text("BLAME", ({ blames }) => BLAMES.filter((blame) => blames[blame] > 0).map((blame) => `${blame} ${blames[blame]}`).join(", ")),
+    text("BLAME", ({ blames }) =>
+      BLAMES.filter((blame) => blames[blame] > 0)
+        .map((blame) => `${blame} ${blames[blame]}`)
+        .join(", "),
+    ),
   ]);
 }
 
@@ -132,7 +143,11 @@ export const LISTS = {
     filters: [...PAGED, "state"],
     async read(client, query) {
       const answer = await client.call("listGroups", { query });
-      return page(answer, answer.groups, [...problemColumns(), text("CLASS", (group) => group.class), text("MESSAGE", ({ template }) => template)]);
+      return page(answer, answer.groups, [
+        ...problemColumns(),
+        text("CLASS", (group) => group.class),
+        text("MESSAGE", ({ template }) => template),
+      ]);
     },
   },
 } satisfies Record<string, List>;

@@ -13,13 +13,18 @@ export interface Column<Item> {
 }
 
 const NO_BORDERS = Object.fromEntries(
-  ["top", "bottom", "left", "right", "mid"].flatMap((side) => [side, `${side}-mid`, `${side}-left`, `${side}-right`]).map((part) => [part, ""]),
+  ["top", "bottom", "left", "right", "mid"]
+    .flatMap((side) => [side, `${side}-mid`, `${side}-left`, `${side}-right`])
+    .map((part) => [part, ""]),
 );
 const LEAST_TEXT = 40;
 
 /** Aligned columns. The last is free text, and is cut to what `width` leaves. */
 export function formatTable<Item>(columns: Column<Item>[], items: Item[], width: number): string {
-  const rows = [columns.map(({ heading }) => heading), ...items.map((item) => columns.map(({ cell }) => oneLine(cell(item))))];
+  const rows = [
+    columns.map(({ heading }) => heading),
+    ...items.map((item) => columns.map(({ cell }) => oneLine(cell(item)))),
+  ];
   const table = new Table({
     chars: { ...NO_BORDERS, middle: "  " },
     style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
