@@ -105,8 +105,12 @@ export async function Loops({ view: { db, filter, id, now }, series }: Props & {
   return (
     <Columns>
       <Panel title="Retries" hint="The model's cost a turn each. The dispatcher's cost only time.">
-<TimeChart title="Retries" none="No retries in this range." {...countChart(series, "retries", "silentRetries")} />
-</Panel>
+        <TimeChart
+          title="Retries"
+          none="No retries in this range."
+          {...countChart(series, "retries", "silentRetries")}
+        />
+      </Panel>
       <Panel title="What retries cost" hint="The average run of failures, by its length.">
         {costs.length === 0 ? (
           <Empty>No faults in this range.</Empty>
@@ -121,7 +125,11 @@ export async function Loops({ view: { db, filter, id, now }, series }: Props & {
           </div>
         )}
       </Panel>
-{loops.length > 0 && <Panel title="Latest loops" flush className="lg:col-span-2" actions={seeAll("/loops", id)}><LoopList loops={loops} /></Panel>}
+      {loops.length > 0 && (
+        <Panel title="Latest loops" flush className="lg:col-span-2" actions={seeAll("/loops", id)}>
+          <LoopList loops={loops} />
+        </Panel>
+      )}
     </Columns>
   );
 }
