@@ -7,6 +7,10 @@ const failed = (fields: Partial<ClassifiableCall>) => classify({ tool: "lookup",
 
 const MESSAGES: Partial<Record<FailureClass, string[]>> = {
   invalid_input: [
+    "from and since are mutually exclusive",
+    "Please specify a region",
+    "Unknown output format: bmp",
+    "No address was given",
     "1 validation error for SearchArgs\ntimeout\n  Field required [type=missing, input_value={}, input_type=dict]",
     '[{"code":"invalid_type","path":["rate_limit"],"message":"Expected number, received string"}]',
     'data/when must match format "date"',
@@ -25,6 +29,9 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "zap is not a valid tool, try one of [a, b].",
   ],
   not_found: [
+    "No weather data for Atlantis",
+    "There is no invoice 9",
+    '"Intro" does not match any chapter',
     "Error: order not found",
     "Error executing tool get_user: user not found",
     "FileNotFoundError: [Errno 2] No such file or directory: 'rate limit.txt'",
@@ -37,6 +44,9 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Файл не найден",
   ],
   precondition: [
+    "Another export is in progress",
+    "The return period has ended",
+    "That seat is taken",
     "Error: non-pending order cannot be modified",
     "Error: insufficient gift card balance to pay for the order",
     "A branch of that name already exists",
@@ -48,12 +58,14 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "库存不足",
   ],
   too_large: [
+    "The attachment is bigger than 20 MB",
     "Response body is too large",
     "prompt is too long: 250000 tokens",
     "Upload exceeds the maximum size of 5 MB",
     "HTTP 413",
   ],
   timeout: [
+    "No reply within 15s",
     "MCP error -32001: Request timed out",
     "page.click: Timeout 30000ms exceeded.",
     "The operation was aborted due to timeout",
@@ -62,12 +74,17 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "请求超时",
   ],
   rate_limited: [
+    "429",
+    "Please wait 5 seconds before the next search",
     "HTTP 403: API rate limit exceeded",
     "ThrottlingException: Rate exceeded",
     "You exceeded your current quota",
     "Error 429",
   ],
   unavailable: [
+    "DNS lookup failed",
+    "Browser has been closed",
+    "no healthy upstream",
     "fetch failed",
     "connect ECONNREFUSED 127.0.0.1:5432",
     "getaddrinfo ENOTFOUND api.shop.test",
@@ -77,6 +94,9 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "API Error: 529 Overloaded",
   ],
   denied: [
+    "Session expired",
+    "Please sign in",
+    "Only admins can archive",
     "Bad credentials",
     "EACCES: permission denied, open '/etc/x'",
     "Incorrect API key provided",
@@ -90,18 +110,23 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Command 'ls x' returned non-zero exit status 2.",
   ],
   internal: [
+    "tuple index out of range",
+    "list indices must be integers or slices, not str",
     "Cannot read properties of undefined (reading 'id')",
     "'NoneType' object has no attribute 'get'",
     "KeyError: 'total'",
     "Output validation error: 'id' is a required property",
   ],
   declined: [
+    "That path is denied by your permission settings.",
+    "Answer questions?",
     "User rejected the call: it would time out",
     "PreToolUse:Write hook error: no writes here",
     "Blocked by policy",
     "no, we should keep the old name",
   ],
   cancelled: [
+    "Not run because an earlier call failed",
     "Interrupted by user",
     "AbortError: This operation was aborted",
     "Exit code 130\n[Request interrupted by user]",

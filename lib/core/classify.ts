@@ -92,6 +92,7 @@ function byCodeInText(text: string): FailureClass | undefined {
 }
 
 function byStatusInText(text: string): FailureClass | undefined {
+  if (/^[45]\d\d$/.test(text)) return classOfStatus(Number(text));
   const match = STATUS_IN_TEXT.exec(text);
   return match ? classOfStatus(Number(match[1] ?? match[2])) : undefined;
 }

@@ -18,7 +18,7 @@ export const HARNESS_RULES: readonly Rule[] = [
   ),
   opening(
     "declined",
-    "(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:does not want|did not (?:approve|allow|confirm)|denied|declined|rejected|refused|skipped|chose not|dismissed)",
+    "(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:does not want|did not (?:approve|allow|confirm|answer)|denied|declined|rejected|refused|skipped|chose (?:not|to)|dismissed)",
     "(?:the |this )?(?:tool|action|command|edit|plan)(?: use| call| execution)? (?:was |has been )?(?:rejected|declined|denied|not approved)",
     "(?:permission )?(?:denied|rejected|declined|blocked) by (?:the |a )?(?:user|human|operator|policy|hook|rule|guardrail)",
     "permission (?:to (?:use|read|edit|write|run)|for this|request|prompt|service)",
@@ -29,8 +29,11 @@ export const HARNESS_RULES: readonly Rule[] = [
     "hook … (?:denied|blocked)",
     "(?:\\w{1,12} ){0,2}(?:operation|command|execution) (?:was )?(?:blocked|stopped) by",
     "blocked:",
+    "\\[[^\\]\\n]{1,200}\\]: blocked",
     "[^\\n]{1,300} was blocked\\. for security",
     "(?:command )?contains … (?:substitution|expansion|obfuscation)",
+    // With nobody to ask, a runtime answers with the question that it would have asked.
+    "(?:exit|enter|answer|allow|approve) [a-z ]{3,30}\\?$",
   ),
   opening(
     "timeout",

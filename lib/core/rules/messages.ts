@@ -8,11 +8,14 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "too many (?:\\w{1,12} )?(?:requests|calls|attempts)",
     "throttl(?:ed|ing)",
     "(?:requests?|calls?) too (?:quickly|fast|often|frequent(?:ly)?)",
-    "quota … (?:exceeded|exhausted|reached)",
+    "quota … (?:exceeded|exhausted|reached|used up)",
     "(?:exceeded|exhausted|reached|hit|insufficient|over) … quota",
-    "(?<!per[ -])(?:usage|concurrency|request|call|daily|hourly|monthly|session|weekly) limit",
+    "(?<!per[ -])(?:usage|api|concurrency|request|call|daily|hourly|monthly|session|weekly) limit",
     "(?:requests|calls) per (?:second|minute|hour|day)",
     "slow down",
+    "wait \\d{1,6} ?(?:s|secs?|seconds?|minutes?) (?:before|and)",
+    "resource (?:has been )?exhausted",
+    "(?:hit|reached) your limit",
   ),
   words(
     "too_large",
@@ -21,6 +24,10 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "(?:size|tokens?|length|content|output|response) … exceed(?:s|ed)",
     "max(?:imum)? (?:context|content) length",
     "too many (?:tokens|results|rows|bytes)",
+    "(?:output|size|token) limit (?:was )?(?:reached|hit)",
+    "(?:size|tokens|bytes) … (?:over|above) the … limit",
+    "(?:larger|bigger) than … \\d{0,9} ?(?:[kmg]i?b|bytes)",
+    "too (?:many|much|large|big) to (?:read|return|display|show|process|fit)",
   ),
 ];
 
@@ -36,12 +43,26 @@ const VALIDATORS = words(
   "missing … (?:parameters?|params?|arguments?|fields?|propert(?:y|ies))",
   "(?:unexpected|unknown|unrecogni[sz]ed|additional|extra) (?:keyword )?(?:parameters?|arguments?|fields?|propert(?:y|ies)|keys?|inputs?|options?)",
   "positional arguments?",
+  "wrong number of arguments",
+  "mutually exclusive|no (?:parameter|argument|option) named|operator does not exist",
+  "does not exist on type|cannot query field",
   "is not (?:of type|one of|valid under)",
   "(?:input|value|string|array|number) (?:should|must) (?:be|have|match|contain)",
   "must (?:not )?(?:be|have) (?:an? )?(?:string|number|integer|boolean|array|object|equal to|one of|fewer than|more than)",
   "must match (?:pattern|format)",
   "expected … (?:received|but got)",
   "(?:failed to|cannot|could not) (?:parse|deserialize|unmarshal) … (?:arguments|param(?:eter)?s|input)",
+);
+
+/** What a language's runtime says of a bug. It is full of "must" and "expected", which are not meant for the caller. */
+const RUNTIME_FAULTS = words(
+  "internal",
+  "(?:list|tuple|string) ind(?:ex out of range|ices must be)|unsupported operand|unhashable type|can only concatenate",
+  "values to unpack|cannot access local variable|referenced before assignment|codec cannot encode",
+  "(?:running|closed) event loop|event loop is (?:closed|already running)|never awaited",
+  "(?:undefined|null) is not an object|cannot convert undefined|circular structure|know how to serialize",
+  "object reference not set",
+  "recursion depth|before initiali[sz]ation|unwrap\\(\\)",
 );
 
 /** Wording that names one class, the more particular kinds first. */
@@ -53,10 +74,13 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "no tool (?:named|called|with|found)",
     "is not a (?:valid|known|registered) tool",
     "invalid tool name",
+    "no tool by",
+    "(?:tool|function) [^\\s:]{1,128} is not (?:defined )?in … tools?",
     "method not found",
   ),
   words("truncated", "(?:input|arguments|tool call) … (?:cut off|truncated)", "stop reason:? max tokens"),
   words("internal", "output validation", "output schema", "invalid (?:structured content|tools/call result)"),
+  RUNTIME_FAULTS,
   VALIDATORS,
   ...OVERRIDING_RULES,
   words(
@@ -81,6 +105,10 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:server|host|service|browser|extension|daemon) … not (?:running|connected|responding|reachable)",
     "(?:could not|cannot|unable to|failed to) resolve (?:host|address|['\"«])",
     "no such host",
+    "(?:browser|page|context|stream|channel|socket) (?:has been |was |is )?closed",
+    "(?:failed|unable) to (?:launch|spawn)",
+    "no (?:\\w{1,12} )?(?:server|upstream|backend|worker)s? (?:is |are )?available|no healthy upstream",
+    "unexpected token [^\\n]{0,40}(?:doctype|<html)",
   ),
   words(
     "timeout",
@@ -90,6 +118,10 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:took|taking) too long",
     "(?:did not|failed to) (?:respond|finish|complete|answer) (?:with)?in",
     "time limit",
+    "no (?:response|answer|reply) (?:after|within|in) \\d{1,9} ?[a-z]{0,12}",
+    "gave up waiting",
+    "exceeded (?:its|the) deadline|ran (?:for )?too long",
+    "(?:execution|run ?time|query|request) exceeded \\d{1,9} ?(?:m?s|seconds?|minutes?)",
   ),
   words(
     "declined",
@@ -97,6 +129,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "user (?:denied|declined|rejected|refused)",
     "(?:requires?|needs|awaiting) (?:user |human |manual )?approval",
     "(?:content|safety|usage) policy",
+    "(?:denied|blocked) by (?:your |a |the )?permission (?:rule|setting)s?",
   ),
   words(
     "cancelled",
@@ -104,6 +137,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:abort|cancell?ed) error",
     "(?:operation|request|context|call) (?:was )?(?:cancell?ed|aborted|interrupted)",
     "keyboard interrupt",
+    "(?:skipped|not (?:executed|run)) (?:because|due to) … (?:previous|earlier|sibling|user message)",
   ),
   words(
     "denied",
@@ -120,12 +154,18 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "token (?:has |is )?(?:expired|revoked|invalid)",
     "(?:insufficient|missing|lacks?|no|not have) (?:\\w{1,12} ){0,2}(?:permissions?|privileges?|scopes?|access)",
     "not accessible by",
-    "outside (?:of )?(?:the )?(?:allowed|permitted|workspace|sandbox|project)",
+    "outside (?:of )?(?:the )?(?:allowed|permitted|workspace|sandbox|project|working directory)",
     "robots\\.txt … (?:not allowed|disallow\\w{0,3})",
     "(?:fetching|crawling|scraping|domain|site) … (?:not allowed|blocked)",
     "unable to fetch from",
     "captcha|paywall|payment required|read-only (?:file system|mode|transaction)",
     "(?:insufficient|out of) credits|credit balance",
+    "(?:requires?|needs) (?:an? )?(?:\\w{1,12} )?(?:subscription|licen[sc]e|admin|paid plan)|upgrade your|your plan does not",
+    "must be (?:an? |the )?(?:admin|administrator|owner|logged in|signed in|authenticated)|only (?:an? |the )?(?:admin|administrator|owner)s? (?:can|may)",
+    "(?:please|must|need to) (?:log|sign) ?in|(?:log|sign) ?in to (?:continue|confirm|view|access)",
+    "(?:token|secret|key) environment variable",
+    "command (?:is )?not (?:allowed|permitted)",
+    "(?:session|login) (?:has )?expired|login needed|blocked by (?:cloudflare|(?:the |a )?firewall)",
   ),
   words(
     "unavailable",
@@ -138,6 +178,8 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "getaddrinfo|name or service not known|name resolution|name not resolved|net::err|max retries exceeded",
     "certificate (?:verify|verification|has expired)|self[ -]signed certificate|(?:ssl|tls) (?:error|handshake)",
     "database is locked|too many connections|deadlock|no space left|out of memory|circuit (?:breaker )?(?:is )?open",
+    "closed (?:the )?connection|session (?:was )?terminated|too many redirects|local issuer certificate",
+    "dns (?:lookup|error|failure)|proxy error|browser crashed|empty reply|starting up|experiencing (?:issues|problems)|outage",
   ),
   words(
     "internal",
@@ -162,6 +204,10 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:is|was|has been|has) (?:locked|closed|archived|expired|suspended|frozen|cancell?ed|shipped|disabled)",
     "precondition|conflicts?|duplicate (?:key|entry)|(?:unique|foreign key) constraint|uncommitted changes",
     "(?:still|currently) (?:running|processing|in progress|in use)|nothing to (?:commit|undo)|stale",
+    "(?:window|period|deadline) has (?:passed|ended|closed)",
+    "must be [a-z]{2,16}ed to [a-z]{2,16}",
+    "not attached|detached from",
+    "another … in progress|has ended|not (?:verified|activated|confirmed)",
   ),
   words(
     "not_found",
@@ -172,6 +218,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "could not resolve to",
     "no … (?:found|exists?|matches|matching|named|with (?:the |that |this )?(?:id|name))",
     "(?:has been|was) (?:deleted|removed)",
+    "(?:does|did) not match any (?!of)[a-z]{2,20}|nothing (?:matched|matches)",
   ),
 ];
 
@@ -183,9 +230,23 @@ export const WEAK_RULES: readonly Rule[] = [
     "non-?zero (?:exit|status|return)",
     "command (?:execution )?failed|called process error",
   ),
-  words("unavailable", "^unavailable", "try again (?:later|in)", "retry later"),
-  words("precondition", "not available|unavailable|no longer|not yet"),
-  words("not_found", "unknown (?!error|exception|failure|reason)[a-z]{2,20}"),
+  words("unavailable", "^unavailable", "try again (?:later|in)", "retry later", "failed to fetch$"),
+  words("too_large", "narrow (?:down )?(?:the|your)"),
+  words(
+    "precondition",
+    "not available|unavailable|no longer|not yet",
+    "already|still (?:has|have|contains?)|is (?:taken|behind|blocked by|full|busy)",
+  ),
+  words(
+    "invalid_input",
+    "(?:unknown|unrecogni[sz]ed) (?:\\w{1,12} )?(?:format|type|mode|unit|operator|operation|value|flag)",
+  ),
+  words(
+    "not_found",
+    "unknown (?!error|exception|failure|reason)[a-z]{2,20}",
+    "there (?:is|are) no|has no|no (?:\\w{1,12} )?(?:results?|data|records?|rows|match(?:es)?)|no … available for",
+    "missing from|(?:record|row|entry|file) (?:is )?missing",
+  ),
   words(
     "invalid_input",
     "invalid|malformed|illegal|unsupported|unprocessable|incorrect|ambiguous|bad (?:request|input|argument)",
@@ -198,6 +259,11 @@ export const WEAK_RULES: readonly Rule[] = [
     "(?:syntax|parse|parsing|value|decode|regex) error|(?:cannot|could not|failed to|unable to) (?:parse|convert)",
     "unexpected (?:token|character|end)|unterminated",
     "no changes|(?:are|is) (?:exactly )?(?:the same|identical)|(?:is|are) empty|binary file",
+    "binary files|unrecogni[sz]ed|(?<!went )wrong|expecting|not (?:be )?understood|not an?|needs an?",
+    "unbalanced|unclosed|(?:un|not )pars[ea]{1,2}ble|(?:cannot|could not) interpret|only one",
+    "please (?:provide|specify|supply|enter|pass)|no … (?:given|provided|specified|supplied)",
+    "(?:beyond|past) the end|is (?:after|before|later than|earlier than)|resolved to \\d{1,9} elements",
+    "use (?:the )?… (?:instead|tool)",
   ),
   words(
     "internal",
