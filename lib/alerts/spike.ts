@@ -9,7 +9,9 @@ export const LEAST_LINGERING = 3;
 const LEAST_PAST = 50;
 const NEW_TOOL_SHARE = 0.5;
 /** Fifty tools have 432,000 windows a month, and each is looked at many times as it slides. */
-const CHANCE = 2e-6;
+const CHANCE = 3e-7;
+/** Most of the allowance for false pages is spent on steep rises, which matter most and are likeliest to be real. */
+const STEEP = { oddsRatio: 10, chance: 3e-6 };
 /** On a busy tool even a slight rise is beyond chance, and is not worth waking for. */
 const LEAST_ODDS_RATIO = 3;
 const LINGERING_ODDS_RATIO = 2;
@@ -26,7 +28,8 @@ export function spikeLevel(current: Proportion, past: Proportion): Level {
   const isEnough = current.hits >= LEAST_RETRYING && ratio >= LEAST_ODDS_RATIO;
   if (hasPast(past)) {
     if (ratio < LINGERING_ODDS_RATIO) return "clear";
-    return isEnough && chanceOfAtLeast(current, past) < CHANCE ? "breach" : "lingering";
+    const allowed = ratio >= STEEP.oddsRatio ? STEEP.chance : CHANCE;
+    return isEnough && chanceOfAtLeast(current, past) < allowed ? "breach" : "lingering";
   }
   // What little past there is can still show that the tool has always been like this.
   const isUnusual = past.hits < LEAST_LINGERING || isEnough;
