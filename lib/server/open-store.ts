@@ -14,13 +14,20 @@ export function describeLocation(location: Location): string {
   return url ? `postgres://${url.host}${url.pathname}` : "TOOLFAULT_DATABASE_URL";
 }
 
+export const shippedMigrations = () => readMigrations(join(PACKAGE_ROOT, "prisma/migrations"));
+
+/** A database's error in one line, with no password. */
+export function reasonOf(error: unknown): string {
+  return outageOf(error) ?? defaultRedactor.text((error as Error).message.trim().split("\n").at(-1) ?? "");
+}
+
 /** Opens and migrates the database, or throws an error for the user. */
 export async function openStore(location: Location): Promise<Database> {
   try {
-    return await openDatabase(location, readMigrations(join(PACKAGE_ROOT, "prisma/migrations")));
+    return await openDatabase(location, shippedMigrations());
   } catch (error) {
-    const reason =
-      outageOf(error) ?? defaultRedactor.text((error as Error).message.trim().split("\n").at(-1) ?? "");
-    throw new Error(`Cannot open the database at ${describeLocation(location)}: ${reason}`, { cause: error });
+    throw new Error(`Cannot open the database at ${describeLocation(location)}: ${reasonOf(error)}`, {
+      cause: error,
+    });
   }
 }

@@ -1,0 +1,43 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import sql, { raw } from "sql-template-tag";
+import type { Location } from "../db/connect";
+import type { Reader } from "../db/database";
+import type { Migration } from "../db/migrate";
+import { openDatabase } from "../db/open";
+import { copyTables, tablesOf } from "./copy-tables";
+import { inLongTransaction } from "./long-transaction";
+import { callsIn, copySqliteFile } from "./sqlite-file";
+
+/** Copies a backup into an empty database of any engine: all of it, or nothing. */
+export async function restore(
+  file: string,
+  target: Location,
+  migrations: Migration[],
+): Promise<{ calls: number }> {
+  const scratch = await mkdtemp(join(tmpdir(), "toolfault-restore-"));
+  try {
+    // An older backup has to be migrated, which must not change the user's file.
+    const copy = join(scratch, "copy.db");
+    copySqliteFile(file, copy);
+    const calls = callsIn(copy);
+    const from = await openDatabase({ file: copy }, migrations);
+    await fill(target, from, migrations).finally(() => from.close());
+    return { calls };
+  } finally {
+    await rm(scratch, { recursive: true });
+  }
+}
+
+async function fill(target: Location, from: Reader, migrations: Migration[]): Promise<void> {
+  const tables = await tablesOf(from);
+  await (await openDatabase(target, migrations)).close();
+  await inLongTransaction(target, async (to) => {
+    for (const { name } of tables) {
+      const [row] = await to.query(sql`SELECT 1 AS found FROM ${raw(name)} LIMIT 1`);
+      if (row) throw new Error(`it is not empty (it has rows in ${name}). Restore into a new database`);
+    }
+    await copyTables(tables, from, to);
+  });
+}
