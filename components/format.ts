@@ -1,12 +1,20 @@
 import { TZDate } from "@date-fns/tz";
 import { format } from "date-fns";
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/core/durations";
+import { formatCount } from "@/lib/core/figures";
 
 export { formatCount, formatDuration, formatPercent } from "@/lib/core/figures";
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 
 export const formatCompact = (count: number): string => COMPACT.format(count);
+
+const signOf = (change: number): string => (change < 0 ? "−" : "+");
+
+export const formatSigned = (change: number): string => signOf(change) + formatCount(Math.abs(change));
+
+/** A change of a rate, in percentage points. */
+export const formatPoints = (change: number): string => signOf(change) + Math.abs(100 * change).toFixed(1);
 
 /** With date-fns and not `Intl`, whose text differs between the server and the browser. */
 export function formatInZone(time: number | string, timeZone: string, pattern: string): string {

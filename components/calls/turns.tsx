@@ -1,15 +1,18 @@
+import type { ReactNode } from "react";
 import type { JudgedCall } from "@/lib/api/calls";
+import { canonicalJson } from "@/lib/core/json";
 import { cut } from "@/lib/core/text";
 import { tokensOfTurn } from "@/lib/core/tokens";
 import { formatCount, previewOf } from "../format";
+import { Diff } from "../ui/diff";
 import { JsonView } from "../ui/json-view";
 import { CallLink } from "../ui/links";
 import { Dotted } from "../ui/text";
 import { Time } from "../ui/time";
 import { CallBadges } from "./call-badges";
 
-/** A timeline of turns, with the calls of one turn side by side. */
-export function Turns({ turns, wholeInputs }: { turns: JudgedCall[][]; wholeInputs?: boolean }) {
+/** A timeline of turns, with the calls of one turn side by side. Attempts at one thing show what each changed. */
+export function Turns({ turns, areAttempts }: { turns: JudgedCall[][]; areAttempts?: boolean }) {
   return (
     <ol className="ml-1.5 space-y-4 border-l pl-4">
       {turns.map((calls, index) => {
@@ -31,8 +34,19 @@ export function Turns({ turns, wholeInputs }: { turns: JudgedCall[][]; wholeInpu
               ]}
             />
             <div className="grid grid-cols-[repeat(auto-fit,minmax(min(18rem,100%),1fr))] gap-2">
-              {calls.map((judged) => (
-                <CallCard key={judged.call.id} judged={judged} wholeInput={wholeInputs} />
+              {calls.map((judged, position) => (
+                <CallCard key={judged.call.id} judged={judged}>
+                  {areAttempts ? (
+                    <Attempt
+                      judged={judged}
+                      before={turns[index - 1]?.[position] ?? turns[index - 1]?.at(-1)}
+                    />
+                  ) : (
+                    <p className="text-muted truncate font-mono text-xs">
+                      {cut(previewOf(judged.call.input), 300)}
+                    </p>
+                  )}
+                </CallCard>
               ))}
             </div>
           </li>
@@ -42,8 +56,8 @@ export function Turns({ turns, wholeInputs }: { turns: JudgedCall[][]; wholeInpu
   );
 }
 
-function CallCard({ judged, wholeInput }: { judged: JudgedCall; wholeInput?: boolean }) {
-  const { call, violations } = judged;
+function CallCard({ judged, children }: { judged: JudgedCall; children: ReactNode }) {
+  const { call } = judged;
   return (
     <div className="card row space-y-1.5 px-3 py-2">
       <div className="flex flex-wrap items-center gap-2">
@@ -52,14 +66,25 @@ function CallCard({ judged, wholeInput }: { judged: JudgedCall; wholeInput?: boo
         </CallLink>
         <CallBadges {...judged} />
       </div>
-      {wholeInput ? (
-        <div className="relative">
-          <JsonView value={call.input} marked={violations.map(({ pointer }) => pointer)} />
-        </div>
-      ) : (
-        <p className="text-muted truncate font-mono text-xs">{cut(previewOf(call.input), 300)}</p>
-      )}
+      {children}
       {call.message && <p className="line-clamp-3 wrap-anywhere">{cut(call.message, 600)}</p>}
+    </div>
+  );
+}
+
+function Attempt({ judged: { call, violations }, before }: { judged: JudgedCall; before?: JudgedCall }) {
+  const earlier = before?.call.input;
+  const isComparable = earlier !== undefined && call.input !== undefined;
+  if (isComparable && canonicalJson(earlier) === canonicalJson(call.input))
+    return <p className="text-muted text-xs">The same input again.</p>;
+  // Positioned, so that it lies over the card's link and its text can be selected.
+  return (
+    <div className="relative">
+      {isComparable ? (
+        <Diff before={earlier} after={call.input} context={1} />
+      ) : (
+        <JsonView value={call.input} marked={violations.map(({ pointer }) => pointer)} />
+      )}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { ChangeVerdict, Comparison } from "@/lib/api/schemas";
 import { rateOf, type Proportion } from "@/lib/core/statistics";
-import { formatCount, formatPercent } from "../format";
+import { formatCount, formatPercent, formatPoints } from "../format";
 import { Badge, type Tone } from "../ui/badges";
 
 const VERDICTS: Record<ChangeVerdict, [Tone, string]> = {
@@ -12,7 +12,6 @@ const VERDICTS: Record<ChangeVerdict, [Tone, string]> = {
 
 const share = (part: Proportion): string =>
   `${formatPercent(rateOf(part))} (${formatCount(part.hits)} of ${formatCount(part.trials)})`;
-const points = (change: number): string => `${change < 0 ? "−" : "+"}${Math.abs(100 * change).toFixed(1)}`;
 
 /** An error rate before and after a change of the definition. */
 export function Verdict({ comparison: { before, after, change, verdict } }: { comparison: Comparison }) {
@@ -21,7 +20,7 @@ export function Verdict({ comparison: { before, after, change, verdict } }: { co
     <span>
       <Badge tone={tone}>{label}</Badge> {share(before)} → {share(after)}.{" "}
       <span className="text-muted">
-        95% interval of the change: {points(change.low)} to {points(change.high)} points.
+        95% interval of the change: {formatPoints(change.low)} to {formatPoints(change.high)} points.
       </span>
     </span>
   );

@@ -1,10 +1,11 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Activity, ChartMark, RateBasis } from "@/lib/api/charts";
 import type { Counts } from "@/lib/api/tools";
 import { plural } from "@/lib/core/text";
 import { countChart, rateChart } from "../charts/series";
 import { TimeChart } from "../charts/time-chart";
-import { formatCount, formatPercent } from "../format";
+import { formatCount, formatPercent, formatPoints, formatSigned } from "../format";
 import { Go } from "../ui/links";
 import { Columns } from "../ui/panel";
 
@@ -18,13 +19,26 @@ interface Props {
 
 /** The four headline figures, each against the period before and over time. */
 export function ActivityCharts({ activity: { totals, previous, series }, basis, tool, marks }: Props) {
-  const rate = (counts: Counts): string =>
-    counts.calls > 0 ? formatPercent(counts[basis] / counts.calls) : "–";
-  const figure = (show: (counts: Counts) => string) => ({
-    value: show(totals),
-    before: previous && show(previous),
-  });
-  const count = (name: keyof Counts) => figure((counts) => formatCount(counts[name]));
+  const rateOf = (counts: Counts): number => counts[basis] / counts.calls;
+  const rate = {
+    value: totals.calls > 0 ? formatPercent(rateOf(totals)) : "–",
+    change: previous && totals.calls > 0 && previous.calls > 0 && (
+      <Change
+        by={rateOf(totals) - rateOf(previous)}
+        text={`${formatPoints(rateOf(totals) - rateOf(previous))} points`}
+        from={formatPercent(rateOf(previous))}
+      />
+    ),
+  };
+  const count = (name: keyof Counts) => {
+    const by = totals[name] - (previous?.[name] ?? 0);
+    return {
+      value: formatCount(totals[name]),
+      change: previous && (
+        <Change by={name === "calls" ? 0 : by} text={formatSigned(by)} from={formatCount(previous[name])} />
+      ),
+    };
+  };
   const link = (to: string, text: string) => (
     <Go to={to} params={{ tool }} className="link">
       {text}
@@ -34,7 +48,7 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
     <Columns>
       <Card
         title="Failure rate"
-        {...figure(rate)}
+        {...rate}
         aside={link("/failures", plural(totals[basis], basis === "faults" ? "fault" : "flagged call"))}
       >
         <TimeChart
@@ -72,13 +86,13 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
 function Card({
   title,
   value,
-  before,
+  change,
   aside,
   children,
 }: {
   title: string;
   value: string;
-  before?: string;
+  change: ReactNode;
   aside: ReactNode;
   children: ReactNode;
 }) {
@@ -91,10 +105,20 @@ function Card({
         </div>
         <p>
           <strong className="mr-2 text-2xl font-semibold tracking-tight tabular-nums">{value}</strong>
-          {before && <span className="text-muted text-xs">{before} in the period before</span>}
+          {change}
         </p>
       </div>
       {children}
     </section>
+  );
+}
+
+/** `by` gives the colour: more is worse. */
+function Change({ by, text, from }: { by: number; text: string; from: string }) {
+  return (
+    <span className="text-muted text-xs">
+      <span className={clsx("font-medium", by > 0 && "text-bad", by < 0 && "text-good")}>{text}</span> from{" "}
+      {from} in the period before
+    </span>
   );
 }

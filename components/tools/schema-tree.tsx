@@ -10,7 +10,7 @@ import { Sentence } from "../ui/text";
 export function SchemaTree({ root }: { root: FieldNode }) {
   const fields =
     root.failures > 0
-      ? [{ ...root, name: "(the whole input)", children: [] }, ...root.children]
+      ? [{ ...root, name: "(the whole input)", allows: "", required: false, children: [] }, ...root.children]
       : root.children;
   return fields.length > 0 ? <Fields fields={fields} /> : <p className="text-muted">No fields are known.</p>;
 }
