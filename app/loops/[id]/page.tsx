@@ -51,7 +51,7 @@ export default projectPage({
               The tool
             </Go>
           </div>
-          <Turns turns={attempts.map(({ calls }) => calls)} wholeInputs />
+          <Turns turns={attempts.map(({ calls }) => calls)} areAttempts />
           {isCut && <Notice>The loop goes on. The conversation’s page has the rest.</Notice>}
         </>
       ),
