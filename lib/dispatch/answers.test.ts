@@ -103,6 +103,7 @@ test.each([
   [undefined, "(no output)"],
   [{ big: 1n, set: new Set([1]) }, '{"big":"1","set":[1]}'],
   [cycle(), '{"name":"loop","self":"[circular]","cause":"[circular]"}'],
+  [{ skipped: [new Error("No answer from 10.2.3.4")] }, '{"skipped":["No answer from [address]"]}'],
   [IMAGE, [IMAGE]],
   [
     [{ type: "text", text: "hi", author: "data, not a block" }],
@@ -186,3 +187,12 @@ test.each([
 ])("the definition %j is refused at once", (options, cause) => {
   expect(() => toolThat(throwing(1), options)).toThrow(cause);
 });
+
+test.each([() => new Response("body"), async function* () {}])(
+  "a result that was not read is no empty success",
+  async (run) => {
+    const { call, events } = await harness([toolThat(run)]);
+    expect(await call()).toMatchObject({ is_error: true });
+    expect(await events()).toMatchObject([{ class: "internal", detail: expect.stringContaining("Read it") }]);
+  },
+);

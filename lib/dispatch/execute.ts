@@ -69,7 +69,7 @@ export function execute(
     function outcomeOfReturn(returned: unknown): Outcome {
       try {
         if (returned instanceof Error) return { failure: explain(returned), attempts };
-        return { content: toContent(returned, tool.maxResultLength), attempts };
+        return { content: toContent(returned, tool.maxResultLength, redactor), attempts };
       } catch (thrown) {
         const cause = `${tool.name} ran, but its result could not be read.`;
         return {

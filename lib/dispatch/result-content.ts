@@ -1,7 +1,9 @@
 import { isObject, type JsonObject } from "../core/json";
+import type { Redactor } from "../core/redact";
 import { cut, wellFormed } from "../core/text";
 import { asText } from "../messages/blocks";
 import type { ContentBlock } from "./api-types";
+import { scrubForeignText } from "./wording/scrub";
 
 const NO_OUTPUT = "(no output)";
 const CUT_NOTE = "\n[The result was cut. Ask for less to see the rest.]";
@@ -22,20 +24,28 @@ const BLOCKS = new Map<unknown, { needs: (block: JsonObject) => boolean; fields:
 ]);
 
 /** What a tool returned, as content that the API accepts. Throws if the value cannot be read. */
-export function toContent(value: unknown, maxLength: number): string | ContentBlock[] {
+export function toContent(value: unknown, maxLength: number, redactor: Redactor): string | ContentBlock[] {
   if (typeof value === "string") return toText(value, maxLength);
+  if (isUnread(value))
+    throw new TypeError("The tool returned a Response or a stream. Read it, and return its content.");
   const blocks = Array.isArray(value) ? value : isBlock(value) && value.type !== "text" ? [value] : [];
   // The copies are what is checked, since a getter or `toJSON` could make the originals lie.
-  const copies = isBlock(blocks[0]) ? wellFormedCopy(blocks) : undefined;
-  if (!Array.isArray(copies) || !copies.every(isBlock)) return toText(toJson(value) ?? "", maxLength);
+  const copies = isBlock(blocks[0]) ? wellFormedCopy(blocks, redactor) : undefined;
+  if (!Array.isArray(copies) || !copies.every(isBlock))
+    return toText(toJson(value, redactor) ?? "", maxLength);
   const content = (copies as ContentBlock[])
     .filter((block) => block.type !== "text" || block.text.trim() !== "")
     .map((block) => (block.type === "text" ? { ...block, text: toText(block.text, maxLength) } : block));
   return content.length > 0 ? content : NO_OUTPUT;
 }
 
-function wellFormedCopy(value: object): unknown {
-  return JSON.parse(toJson(value) ?? "null", (_key, item: unknown) =>
+/** As JSON these are `{}`, which the model would take for an empty result. */
+function isUnread(value: unknown): boolean {
+  return isObject(value) && (Symbol.asyncIterator in value || typeof value.arrayBuffer === "function");
+}
+
+function wellFormedCopy(value: object, redactor: Redactor): unknown {
+  return JSON.parse(toJson(value, redactor) ?? "null", (_key, item: unknown) =>
     typeof item === "string" ? wellFormed(item) : item,
   );
 }
@@ -66,10 +76,10 @@ function hasSource(mediaTypes: RegExp): (block: JsonObject) => boolean {
   };
 }
 
-function toJson(value: unknown): string | undefined {
+function toJson(value: unknown, redactor: Redactor): string | undefined {
   try {
     const json = JSON.stringify(value);
-    // A Map or a Set would have become `{}`.
+    // A Map, a Set or an Error would have become `{}`.
     if (!json?.includes("{}")) return json;
   } catch {
     // A cycle or a BigInt. The tool has done its work, so its result is worth the slower way.
@@ -77,6 +87,7 @@ function toJson(value: unknown): string | undefined {
   const ancestors: { original: unknown; copy: unknown }[] = [];
   return JSON.stringify(value, function (this: unknown, _key, item: unknown) {
     if (typeof item === "bigint") return item.toString();
+    if (item instanceof Error) return scrubForeignText(item.message, redactor);
     if (typeof item !== "object" || item === null) return item;
     while (ancestors.length > 0 && ancestors.at(-1)!.copy !== this) ancestors.pop();
     if (ancestors.some(({ original }) => original === item)) return "[circular]";

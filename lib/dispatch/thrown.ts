@@ -64,7 +64,8 @@ function fromError(chain: unknown[], tool: string, redactor: Redactor, now: numb
   const code = codes[0];
   const httpStatus =
     statusAt(thrown, "status") ?? statusAt(thrown, "statusCode") ?? statusAt(response, "status");
-  const message = typeof thrown === "string" ? thrown : (textAt(thrown, "message") ?? "");
+  const message =
+    typeof thrown === "string" ? thrown : (textAt(thrown, "message") ?? textAt(thrown, "error") ?? "");
   const byRules = classify({
     tool,
     isError: true,

@@ -34,6 +34,11 @@ export async function readStart(response: Response): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
+/** A body that is a sentence, and neither JSON nor a page. */
+export function plainMessageOf(text: string): string | undefined {
+  return /^\s*[^\s<{[]/.test(text) ? cut(text.trim(), MAX_DETAILS_LENGTH) : undefined;
+}
+
 /** Reads `application/problem+json`, `{error: {code, message, request_id}}` and their flat relatives. */
 export function parseErrorBody(text: string): ErrorBody {
   const body = parseJson(text);

@@ -75,3 +75,16 @@ test("a failed job that was read correctly is a normal result", async () => {
   expect((await call()).is_error).toBeUndefined();
   expect((await events())[0]!.class).toBeUndefined();
 });
+
+test("a body of plain text is passed on when the input was at fault", async () => {
+  const answer = (status: number) => failureFromResponse(new Response("start is after end\n", { status }));
+  expect((await answer(400)).message).toBe("The service answered HTTP 400: start is after end");
+  expect((await answer(500)).message).toBe("The service answered HTTP 500.");
+});
+
+test("what the server does not implement is not retried", async () => {
+  const run = async () => Promise.reject(await failureFromResponse(new Response("", { status: 501 })));
+  const { call, events } = await harness([toolThat(run, { idempotent: true })]);
+  expect((await call()).content).toContain("Do not retry");
+  expect(await events()).toMatchObject([{ attempts: 1 }]);
+});

@@ -2,7 +2,7 @@ import { retryAfterMs } from "../../core/backoff";
 import { blameOf, type FailureClass } from "../../core/classes";
 import { classify } from "../../core/classify";
 import { ToolFailure } from "../tool-failure";
-import { parseErrorBody, readStart } from "./error-body";
+import { parseErrorBody, plainMessageOf, readStart } from "./error-body";
 
 /** What an API's error code means. It outranks the status and what the body says of retrying. */
 export interface ErrorCodeRule {
@@ -21,6 +21,8 @@ export interface ResponseFailureOptions {
   idempotencyKey?: string;
 }
 
+/** Server errors that no wait will mend. */
+const NEVER_PASSES = new Set([501, 505]);
 const REQUEST_ID_HEADERS = ["x-request-id", "request-id", "x-amzn-requestid", "x-correlation-id"];
 
 /** Turns a failed response into a failure to throw: `if (!response.ok) throw await failureFromResponse(response)`. */
@@ -34,11 +36,13 @@ export async function failureFromResponse(
   const listed = body.code !== undefined && Object.hasOwn(codes, body.code) ? codes[body.code] : undefined;
   const rule = typeof listed === "string" ? { class: listed } : listed;
   const failureClass = rule?.class ?? classOfResponse(status, body.code, body.message);
-  const details = blameOf(failureClass) === "input" && body.details ? ` Details: ${body.details}` : "";
+  const isOwnFault = blameOf(failureClass) === "input";
+  const message = body.message ?? (isOwnFault ? plainMessageOf(text) : undefined);
+  const details = isOwnFault && body.details ? ` Details: ${body.details}` : "";
   const answer = `${service} answered HTTP ${status}${body.code ? ` (${body.code})` : ""}`;
-  return new ToolFailure(failureClass, `${answer}${body.message ? `: ${body.message}` : "."}${details}`, {
+  return new ToolFailure(failureClass, `${answer}${message ? `: ${message}` : "."}${details}`, {
     next: rule?.next,
-    retryable: rule?.retryable ?? body.retryable,
+    retryable: rule?.retryable ?? body.retryable ?? (NEVER_PASSES.has(status) ? false : undefined),
     retryAfterMs: retryAfterMs(headers.get("retry-after"), Date.now()) ?? body.retryAfterMs,
     idempotencyKey,
     code: body.code,

@@ -17,6 +17,7 @@ const OPENINGS: Partial<Record<FailureClass, string>> = {
 const NEXT_STEPS: Partial<Record<FailureClass, string>> = {
   invalid_input: "Fix the input and call again.",
   not_found: "Check the name or id before you call again.",
+  precondition: "The same call will fail until that changes.",
   too_large: "Ask for less, or send less.",
   denied: "Do not retry; tell the user.",
   internal: "Do not retry the same call; try another way or tell the user.",

@@ -1,12 +1,10 @@
 import type { Redactor } from "../../core/redact";
 import { cleanText } from "../../core/snapshot";
+import { withoutStackFrames } from "./stacks";
 
 const EXAMINED_LENGTH = 2_000;
 const ADDRESS = "[address]";
 
-const STACK_FRAME =
-  /^[ \t]*at (?:.{0,300}(?::\d+:\d+\)?|\((?:native|<anonymous>|index \d+)\))|<anonymous>)[ \t]*$|^[ \t]*File ".{0,300}", line \d+.*$|^Traceback \(most recent call last\):$/gm;
-const INLINE_FRAME = /\bat (?:[\w.<> ]{1,80} \()?(?:file:\/\/|node:|\/|[A-Z]:\\)\S{1,300}:\d+:\d+\)?/g;
 const URL_IN_TEXT = /\b(?:jdbc:)?[a-z][a-z\d+]{1,20}:\/\/(?:\[redacted\]|[^\s"'<>)])*[^\s"'<>).,;:]/gi;
 const INTERNAL_SUFFIX =
   "internal|local|localdomain|lan|corp|intranet|private|svc|consul|home\\.arpa|(?:rds|cache|elb)\\.amazonaws\\.com";
@@ -25,7 +23,7 @@ const HOSTS: readonly RegExp[] = [
 const POSSIBLE_HOSTS: readonly RegExp[] = [
   /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}\b(?::\d{2,5})?/g,
   /(?<![\w./-])[a-z][\w.-]{0,100}:\d{4,5}\b/gi,
-
+  /(?<='@')[\w.-]+/g,
   /(?<=\b(?:host|server)(?: at)? ["'`])[\w.-]+/gi,
   /(?<=\b(?:host|connect(?:ing|ion)? to) )[a-z]+[\d.-][\w.-]*\w/gi,
 ];
@@ -34,10 +32,10 @@ const DOMAIN = /(?<![\w./@-])(?:[a-z\d-]{1,63}\.){2,8}(?:com|net|org|io|dev|clou
 
 /** A tool author's message without secrets, stack frames, connection strings and internal hosts. */
 export function scrubText(text: string, redactor: Redactor): string {
-  const withoutUrls = cleanText(text, EXAMINED_LENGTH, redactor)
-    .replace(STACK_FRAME, "")
-    .replace(INLINE_FRAME, "")
-    .replace(URL_IN_TEXT, (url) => (isPublicPage(url) ? url : ADDRESS));
+  const withoutUrls = withoutStackFrames(cleanText(text, EXAMINED_LENGTH, redactor)).replace(
+    URL_IN_TEXT,
+    (url) => (isPublicPage(url) ? url : ADDRESS),
+  );
   return hide(withoutUrls, HOSTS)
     .replace(/\n\s*\n/g, "\n")
     .trim();

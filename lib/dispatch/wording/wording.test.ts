@@ -65,6 +65,7 @@ test.each([
   ["sent Authorization: Bearer abc123def456ghi789", ["abc123def456ghi789"]],
   ["Server=sql01;User Id=sa;Password=hunter2pass;", ["hunter2pass", "sql01"]],
   ["wrapped: Error: x\n    at run (/srv/app/tool.js:10:5)", ["/srv/app"]],
+  ["Access denied for user 'app'@'web-3'", ["web-3"]],
 ])("the model sees nothing private of %j, and the record no secret", async (message, hidden) => {
   for (const thrown of [new Error(message), message, new ToolFailure("unavailable", message)]) {
     const { call, events } = await harness([toolThat(throwing(thrown))]);
@@ -100,4 +101,36 @@ test.each([
     shown,
   );
   expect(answers[2]).toContain("Omicron");
+});
+
+test.each([
+  ["the JVM", "It broke\n\tat com.shop.Cart.add(Cart.java:42)\n\t... 12 more"],
+  [".NET", "It broke\n   at Shop.Cart.Add() in C:\\src\\Cart.cs:line 42\n   at Shop.Main()"],
+  [
+    "Python",
+    'Traceback (most recent call last):\n  File "a.py", line 3, in f\n    add(x)\n    ^^^^^^\nIt broke',
+  ],
+  ["Go", "It broke\n\ngoroutine 1 [running]:\nmain.main()\n\t/srv/main.go:12 +0x1d"],
+  ["Ruby", "It broke\n\tfrom /srv/app.rb:7:in `<main>'"],
+  ["PHP", "It broke\n#0 /srv/cart.php(7): add()\n#1 {main}"],
+])("a stack from %s reaches the record and not the model", async (_runtime, message) => {
+  const { call, events } = await harness([
+    toolThat(throwing(new ToolFailure("internal", message, { next: "Stop." }))),
+  ]);
+  expect((await call()).content).toBe("It broke. Stop.");
+  expect((await events())[0]!.detail).toContain(message);
+});
+
+test("an object that is thrown speaks through its error field", async () => {
+  const { call } = await harness([toolThat(throwing({ error: "Quota used up", status: 429 }))]);
+  expect((await call()).content).toContain("Quota used up");
+});
+
+test("with no inputs recorded, a value is left out in another case and in a URL too", async () => {
+  const tool = toolThat(
+    throwing(new Error("No ZOË KIM at /people?q=Zo%C3%AB+Kim or /people/Zo%C3%AB%20Kim")),
+  );
+  const { call, events } = await harness([tool], { recordInputs: "never" });
+  await call({ name: "Zoë Kim" });
+  expect((await events())[0]!.message).toContain("No [value] at /people?q=[value] or /people/[value].");
 });
