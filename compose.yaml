@@ -1,0 +1,38 @@
+# toolfault on PostgreSQL. See docs/install.md.
+services:
+  toolfault:
+    build: .
+    ports:
+      - "127.0.0.1:4319:4319"
+    environment:
+      TOOLFAULT_DATABASE_URL: postgres://toolfault:${POSTGRES_PASSWORD:?set it in .env}@postgres/toolfault
+      TOOLFAULT_ADMIN_TOKEN: ${TOOLFAULT_ADMIN_TOKEN:-}
+      TOOLFAULT_PUBLIC_URL: ${TOOLFAULT_PUBLIC_URL:-}
+      TOOLFAULT_ALERT_WEBHOOK: ${TOOLFAULT_ALERT_WEBHOOK:-}
+      TOOLFAULT_ALERT_WEBHOOK_SECRET: ${TOOLFAULT_ALERT_WEBHOOK_SECRET:-}
+    volumes:
+      - toolfault:/data
+    depends_on:
+      postgres:
+        condition: service_healthy
+    # Longer than the server takes to drain.
+    stop_grace_period: 30s
+    restart: unless-stopped
+
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: toolfault
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, since the server that runs during the first setup listens only on a socket.
+      test: ["CMD", "pg_isready", "-h", "127.0.0.1", "-U", "toolfault"]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+volumes:
+  toolfault:
+  postgres:
