@@ -40,6 +40,7 @@ export function ProblemRow({ problem, values }: { problem: Finding | Group; valu
         </Go>
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <StateBadge state={problem.state} />
+          {isFinding && problem.fixedAt && <Badge tone="good">fixed</Badge>}
           {isFinding ? <Badge tone="accent">{problem.cause}</Badge> : <ClassBadge of={problem.class} />}
           <Dotted
             items={[

@@ -17,6 +17,7 @@ export function findingBrief({ finding, values, pairs, replay }: FindingDetail):
     prose(finding.summary),
     bullets(
       ...figures(finding),
+      finding.fixedAt !== null && `Fixed by the definition in use since ${finding.fixedAt}`,
       `Evidence (${evidence.strength}): ${prose(evidence.explanation)}`,
       values.length > 0 &&
         `Sent: ${values

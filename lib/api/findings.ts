@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CAUSES } from "../core/causes";
 import type { CallEvent, ToolDefinition } from "../core/event";
-import { nextCursor } from "./fields";
+import { instant, nextCursor } from "./fields";
 import { problemSchema } from "./problems";
 import type { ComparedChange } from "./schemas";
 
@@ -31,6 +31,9 @@ export const findingSchema = problemSchema
     suggestion: z.string(),
     patch: patchSchema,
     version: z.string().nullable().describe("The version of the definition that the patch applies to."),
+    fixedAt: instant
+      .nullable()
+      .describe("When a definition that put an end to it came into use. Such findings are ranked last."),
     evidence: evidenceSchema,
     hasSchema: z.boolean().describe("Whether the tool's definition was recorded."),
     strictPrevents: z.boolean().describe("Whether `strict: true` would have prevented it."),

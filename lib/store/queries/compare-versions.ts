@@ -21,27 +21,44 @@ export async function compareVersions(
   { project, tool, problem }: Pick<Scope, "project" | "problem"> & { tool: string },
   versions: VersionRef[],
 ): Promise<ComparedChange[]> {
+  const changesOf = await loadChanges(
+    db,
+    { project, tool },
+    versions,
+    problem === undefined ? [] : [problem],
+  );
+  return changesOf(problem);
+}
+
+/** Counts once, and gives the means to compare for any of `problems`, or with none for all faults. */
+export async function loadChanges(
+  db: Reader,
+  { project, tool }: { project: string; tool: string },
+  versions: VersionRef[],
+  problems: string[],
+): Promise<(problem?: string) => ComparedChange[]> {
   const used = versions
     .flatMap(({ version, firstAt }) => (firstAt === null ? [] : { version, from: firstAt }))
     .slice(-MAX_VERSIONS - 1);
-  if (used.length < 2) return [];
+  if (used.length < 2) return () => [];
   const spans = used.map(({ from }, index) => ({ from, to: used[index + 1]?.from ?? END_OF_TIME + 1 }));
   const counts = await tally(db, { project, tool }, { by: ["span"], metrics: ["calls", "faults"], spans });
-  const ofProblem =
-    problem === undefined ? undefined : (await problemSeries(db, project, [problem], spans))[problem];
-  const rateIn = (index: number): Proportion => {
-    const { calls = 0, faults = 0 } = counts.find(({ span }) => span === index) ?? {};
-    return { hits: ofProblem?.[index] ?? faults, trials: calls };
+  const series = problems.length > 0 ? await problemSeries(db, project, problems, spans) : {};
+  return (problem) => {
+    const rateIn = (index: number): Proportion => {
+      const { calls = 0, faults = 0 } = counts.find(({ span }) => span === index) ?? {};
+      return { hits: series[problem ?? ""]?.[index] ?? faults, trials: calls };
+    };
+    return used
+      .slice(1)
+      .map(({ version, from }, index) => ({
+        tool,
+        version,
+        at: formatTime(from),
+        comparison: compare(rateIn(index), rateIn(index + 1)),
+      }))
+      .reverse();
   };
-  return used
-    .slice(1)
-    .map(({ version, from }, index) => ({
-      tool,
-      version,
-      at: formatTime(from),
-      comparison: compare(rateIn(index), rateIn(index + 1)),
-    }))
-    .reverse();
 }
 
 function compare(before: Proportion, after: Proportion): Comparison {

@@ -12,6 +12,7 @@ import type { Reader } from "../db/database";
 import { versionsOfTool } from "../definitions";
 import { violationsOf } from "../derive/verdict";
 import { compareVersions } from "./compare-versions";
+import { fixedFindings } from "./fixed-findings";
 import { assembleFinding, instanceOf } from "./list-findings";
 import { oneProblem } from "./list-problems";
 import { problemSamples, type Sample } from "./problem-samples";
@@ -31,7 +32,8 @@ export async function findingDetail(
   const found = await oneProblem(db, filter, "finding", id);
   if (!found) return undefined;
   const { project } = filter;
-  const { finding, stored } = await assembleFinding(db, found.scope, found.problem);
+  const fixed = await fixedFindings(db, { project, problem: id });
+  const { finding, stored } = await assembleFinding(db, found.scope, found.problem, fixed);
   const samples = await problemSamples(db, found.scope, id, { most: FAILING });
   const instances = samples.flatMap((sample) => instanceOf(sample, id) ?? []);
   const working = await workingCalls(db, project, finding.tool, { most: WORKING });

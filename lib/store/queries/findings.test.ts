@@ -12,6 +12,7 @@ import { groupDetail } from "./group-detail";
 import { listFindings } from "./list-findings";
 import { listGroups } from "./list-groups";
 import { listTools } from "./list-tools";
+import { priorities } from "./priorities";
 import { replayDefinitions } from "./replay-definitions";
 import { toolSchema } from "./tool-schema";
 import { versionChanges } from "./version-changes";
@@ -156,6 +157,27 @@ onEachEngine("findings", (store) => {
       sampled: 3,
     });
     expect(await findingDetail(store.db, filter(), "nothing")).toBeUndefined();
+  });
+
+  it("ranks a finding last once a later definition has put an end to it", async () => {
+    const { send, filter, findings } = await projectWith(overLimit(15));
+    const after = [
+      ...recoveries(2, { q: "a" }, { query: "a" }, {}).map((call) =>
+        call.isError ? { ...call, message: "No query." } : call,
+      ),
+      ...Array.from({ length: 30 }, () => success({ input: { query: "a" } })),
+    ];
+    await send(after, { tools: [searchWith({ type: "integer" }, "Search, for 50 at most.")] });
+    expect(await findings()).toMatchObject([
+      { path: "/query", fixedAt: null },
+      { path: "/limit", fixedAt: after[0].at, conversations: 15 },
+    ]);
+    expect(await findings({ limit: 1 })).toMatchObject([{ path: "/query" }]);
+    expect(await priorities(store.db, filter())).toMatchObject([{ path: "/query" }]);
+
+    // Rarer than it was, but back.
+    await send(overLimit(6));
+    expect(await findings()).toMatchObject([{ path: "/limit", fixedAt: null }, { path: "/query" }]);
   });
 
   it.each([

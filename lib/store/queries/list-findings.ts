@@ -7,6 +7,7 @@ import type { Reader } from "../db/database";
 import { definitionsFor, type StoredDefinition } from "../definitions";
 import { patternsIn } from "../derive/knowledge";
 import { violationsOf } from "../derive/verdict";
+import { fixedFindings } from "./fixed-findings";
 import { listProblems, type CountedProblem } from "./list-problems";
 import { meantTool } from "./meant-tool";
 import { problemSamples, type Sample } from "./problem-samples";
@@ -18,9 +19,10 @@ export async function listFindings(
   db: Reader,
   filter: Filter,
 ): Promise<{ findings: Finding[]; next: string | null }> {
-  const { problems, next } = await listProblems(db, filter, "finding");
+  const fixed = await fixedFindings(db, filter);
+  const { problems, next } = await listProblems(db, filter, "finding", [...fixed.keys()]);
   const findings: Finding[] = [];
-  for (const problem of problems) findings.push((await assembleFinding(db, filter, problem)).finding);
+  for (const problem of problems) findings.push((await assembleFinding(db, filter, problem, fixed)).finding);
   return { findings, next };
 }
 
@@ -29,6 +31,7 @@ export async function assembleFinding(
   db: Reader,
   scope: Scope,
   { kind, class: _class, template, ...problem }: CountedProblem,
+  fixed: Map<string, string>,
 ): Promise<{ finding: Finding; stored?: StoredDefinition }> {
   const { project } = scope;
   const { id, tool } = problem;
@@ -54,7 +57,15 @@ export async function assembleFinding(
   );
   const version = stored?.version ?? null;
   return {
-    finding: { ...problem, cause, path, ...advice, version, hasSchema: stored !== undefined },
+    finding: {
+      ...problem,
+      cause,
+      path,
+      ...advice,
+      version,
+      hasSchema: stored !== undefined,
+      fixedAt: fixed.get(id) ?? null,
+    },
     stored,
   };
 }

@@ -13,11 +13,12 @@ import { classesIn } from "./tally";
 
 export type CountedProblem = Problem & ProblemRow;
 
-/** One page of the error groups or findings that had failures in the range, most conversations first. */
+/** One page of the error groups or findings that had failures in the range, most conversations first, but for `rankedLast`. */
 export async function listProblems(
   db: Reader,
   filter: Filter,
   kind: ProblemRow["kind"],
+  rankedLast: string[] = [],
 ): Promise<{ problems: CountedProblem[]; next: string | null }> {
   const { project, q, field, state, limit } = filter;
   const offset = offsetOf(filter.cursor);
@@ -37,7 +38,7 @@ export async function listProblems(
     state &&
       (state === "unresolved" ? sql`${stateNow} IN ('open', 'reopened')` : sql`${stateNow} = ${state}`),
   );
-  const ranking = sql`ORDER BY conversations DESC, failures DESC, id`;
+  const ranking = sql`ORDER BY CASE WHEN ${oneOf("p.id", rankedLast)} THEN 1 ELSE 0 END, conversations DESC, failures DESC, id`;
   const rows = await db.query<
     Omit<CountedProblem, "firstSeen" | "lastSeen"> & Record<"firstSeen" | "lastSeen", number | null>
   >(sql`

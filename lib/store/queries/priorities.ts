@@ -22,7 +22,7 @@ export async function priorities(db: Reader, filter: Filter): Promise<Priority[]
     if (unexplained.length === filter.limit) break;
     if (isFault(group.class) && !(await isExplained(db, filter.project, group))) unexplained.push(group);
   }
-  return [...findings, ...looping, ...unexplained]
+  return [...findings.filter(({ fixedAt }) => fixedAt === null), ...looping, ...unexplained]
     .sort((a, b) => b.conversations - a.conversations)
     .slice(0, filter.limit);
 }
