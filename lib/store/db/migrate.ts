@@ -35,15 +35,21 @@ export async function migrate(db: Database, migrations: Migration[]): Promise<vo
     );
   }
 
-  for (const { name, statements } of migrations) {
-    if (applied.some((row) => row.name === name)) continue;
+  for (const migration of migrations) {
+    if (!applied.some(({ name }) => name === migration.name)) await apply(db, migration);
+  }
+}
+
+/** Of two servers that start together, one fails here, is rolled back, and finds the work done. */
+async function apply(db: Database, { name, statements }: Migration): Promise<void> {
+  try {
     await db.write(async (tx) => {
-      // The ledger's row is the lock: a second server waits here, and then finds the work done.
-      const claimed = await tx.execute(
-        sql`INSERT INTO toolfault_migrations (name) VALUES (${name}) ON CONFLICT (name) DO NOTHING`,
-      );
-      if (claimed === 0) return;
       for (const statement of statements) await tx.execute(raw(statement));
+      // Last, because CockroachDB changes no table in a transaction that has written a row.
+      await tx.execute(sql`INSERT INTO toolfault_migrations (name) VALUES (${name})`);
     });
+  } catch (error) {
+    const done = await db.query(sql`SELECT name FROM toolfault_migrations WHERE name = ${name}`);
+    if (done.length === 0) throw error;
   }
 }
