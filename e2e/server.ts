@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -10,6 +11,18 @@ export const BIN = join(import.meta.dirname, "../bin/toolfault.js");
 export const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith("TOOLFAULT_")),
 );
+
+/** Runs a built command to its end. */
+export function toolfault(args) {
+  return new Promise((resolve) => {
+    execFile(
+      process.execPath,
+      [BIN, ...args],
+      { env: cleanEnv, maxBuffer: 2 ** 26 },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
 
 /** Runs the built `toolfault serve` on a free port and a new database, until it prints `readyWhen`. */
 export async function serve({
@@ -43,4 +56,12 @@ export async function serve({
       rmSync(data, { recursive: true, force: true });
     },
   };
+}
+
+export async function freePort() {
+  const probe = createServer();
+  await once(probe.listen(0, "127.0.0.1"), "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
 }
