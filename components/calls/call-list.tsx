@@ -1,4 +1,5 @@
 import type { JudgedCall } from "@/lib/api/calls";
+import { plainError } from "@/lib/core/error-text";
 import { cut } from "@/lib/core/text";
 import { formatDuration, previewOf } from "../format";
 import { CallLink } from "../ui/links";
@@ -29,7 +30,7 @@ function CallRow({ judged }: { judged: JudgedCall }) {
           <Time at={call.at} estimated={call.atEstimated} />
         </span>
       </div>
-      {call.message && <p className="line-clamp-2 wrap-anywhere">{cut(call.message, 400)}</p>}
+      {call.message && <p className="line-clamp-2 wrap-anywhere">{cut(plainError(call.message), 400)}</p>}
       {call.input !== undefined && (
         <p className="text-muted truncate font-mono text-xs">{cut(previewOf(call.input), 300)}</p>
       )}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { JudgedCall } from "@/lib/api/calls";
+import { plainError } from "@/lib/core/error-text";
 import { canonicalJson } from "@/lib/core/json";
 import { cut } from "@/lib/core/text";
 import { tokensOfTurn } from "@/lib/core/tokens";
@@ -67,7 +68,7 @@ function CallCard({ judged, children }: { judged: JudgedCall; children: ReactNod
         <CallBadges {...judged} />
       </div>
       {children}
-      {call.message && <p className="line-clamp-3 wrap-anywhere">{cut(call.message, 600)}</p>}
+      {call.message && <p className="line-clamp-3 wrap-anywhere">{cut(plainError(call.message), 600)}</p>}
     </div>
   );
 }

@@ -81,5 +81,5 @@ export function toolChart(buckets: Bucket[], tools: ToolSeries): ChartData {
           filter: { name: "tool", value: tool },
         },
   );
-  return { buckets, series };
+  return { buckets, series: series.filter(({ values }) => values.some(Boolean)) };
 }

@@ -1,5 +1,6 @@
 import type { Loop } from "@/lib/api/loops";
 import { PAGES } from "@/lib/api/pages";
+import { plainError } from "@/lib/core/error-text";
 import { cut, plural } from "@/lib/core/text";
 import { formatCompact, formatDuration } from "../format";
 import { ClassBadge } from "../ui/badges";
@@ -28,7 +29,7 @@ export function LoopList({ loops }: { loops: Loop[] }) {
               ]}
             />
           </div>
-          {loop.message && <p className="text-muted truncate">{cut(loop.message, 300)}</p>}
+          {loop.message && <p className="text-muted truncate">{cut(plainError(loop.message), 300)}</p>}
         </li>
       ))}
     </ul>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { findingBrief, replaySentence } from "@/lib/api/briefs";
 import type { FindingDetail, InputPair } from "@/lib/api/findings";
+import { plainError } from "@/lib/core/error-text";
 import { cut, plural } from "@/lib/core/text";
 import { Badge } from "../ui/badges";
 import { CopyButton } from "../ui/copy-button";
@@ -100,7 +101,9 @@ function Pair({ pair: { failed, worked, pointer, isRetry }, path }: { pair: Inpu
       <Part title={link(failed.id, "Failed")}>
         <JsonView value={failed.input} marked={[pointer]} />
         {failed.message && (
-          <p className="text-muted line-clamp-3 text-xs wrap-anywhere">{cut(failed.message, 600)}</p>
+          <p className="text-muted line-clamp-3 text-xs wrap-anywhere">
+            {cut(plainError(failed.message), 600)}
+          </p>
         )}
       </Part>
       {worked && (

@@ -7,7 +7,7 @@ import { tally } from "./tally";
 
 const NAMED_TOOLS = 3;
 
-/** Loops and retries over time, for the few tools with the most and for the rest together. */
+/** Loops and retries over time, for the same few tools in both, and for the rest together. */
 export async function toolSeries(
   db: Reader,
   scope: Scope,
@@ -16,19 +16,18 @@ export async function toolSeries(
   const metrics = ["loops", "retries"] as const;
   const cells = await tally(db, scope, { by: ["tool", "span"], metrics, spans });
 
-  function seriesOf(metric: (typeof metrics)[number]): ToolSeries {
-    const sum = (some: typeof cells): number => sumOf(some, (cell) => cell[metric]);
+  type Metric = (typeof metrics)[number];
+  const sum = (some: typeof cells, metric: Metric): number => sumOf(some, (cell) => cell[metric]);
+  const ranked = [...groupBy(cells, ({ tool }) => tool)]
+    .filter(([, some]) => sum(some, "retries") > 0 || sum(some, "loops") > 0)
+    .sort(([, a], [, b]) => sum(b, "loops") - sum(a, "loops") || sum(b, "retries") - sum(a, "retries"));
+  const others = ranked.slice(NAMED_TOOLS).flatMap(([, some]) => some);
+
+  function seriesOf(metric: Metric): ToolSeries {
     const overTime = (some: typeof cells): number[] => {
       const bySpan = groupBy(some, ({ span }) => span);
-      return spans.map((_span, index) => sum(bySpan.get(index) ?? []));
+      return spans.map((_span, index) => sum(bySpan.get(index) ?? [], metric));
     };
-    const ranked = [
-      ...groupBy(
-        cells.filter((cell) => cell[metric] > 0),
-        ({ tool }) => tool,
-      ),
-    ].sort(([, a], [, b]) => sum(b) - sum(a));
-    const others = ranked.slice(NAMED_TOOLS).flatMap(([, some]) => some);
     return [
       ...ranked.slice(0, NAMED_TOOLS).map(([tool, some]) => ({ tool, values: overTime(some) })),
       ...(others.length > 0 ? [{ tool: null, values: overTime(others) }] : []),
