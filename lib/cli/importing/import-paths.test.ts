@@ -67,6 +67,14 @@ test("sends definitions with no log", async () => {
   expect(receiver.batches).toMatchObject([{ project: "shop", tools: [tool], events: [] }]);
 });
 
+test("names a definition whose schema cannot be checked", async () => {
+  const broken = { name: "find", input_schema: { type: "object", properties: { n: { maximum: "50" } } } };
+  const toolsFile = await save("defs", JSON.stringify([tool, broken]));
+  expect((await run([], { toolsFile })).problems).toEqual([
+    { path: toolsFile, cause: expect.stringMatching(/^find: .*maximum/), count: 1 },
+  ]);
+});
+
 test("an event file keeps its project unless one is given, and a rejection names its line", async () => {
   const event = { id: "1", tool: "t", conversation: "c", isError: false };
   const path = await save(

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { DEFAULT_PROJECT, type CallEvent, type IngestReceipt, type ToolDefinition } from "../../core/event";
 import { plural } from "../../core/text";
 import type { Endpoint } from "../../recorder/post-batch";
+import { createChecker } from "../../schema/checker";
 import { createPairers, LogReader } from "../../sources/log-reader";
 import { fileProblem, STANDARD_INPUT } from "../../sources/text-stream";
 import { readToolsFile, versionsByName, type ToolsFile } from "../../sources/tools-file";
@@ -19,6 +20,12 @@ const SIBLING_TOOLS = "tools.json";
 
 export function isSiblingTools(path: string): boolean {
   return basename(path) === SIBLING_TOOLS;
+}
+
+/** Such a schema is stored, but no finding can be drawn from it. */
+function schemaProblem({ name, input_schema }: ToolDefinition): string[] {
+  const { usable, note } = createChecker(input_schema);
+  return usable ? [] : [`${name}: ${note}`];
 }
 
 /** One import: it reads logs, sends their events and keeps the tally. */
@@ -140,8 +147,10 @@ export class Importer {
   async #readTools(path: string): Promise<ToolsFile> {
     const file = await readToolsFile(path);
     this.#toolsFiles.set(path, file);
-    const [cause] = file.notes;
-    if (cause) this.#closed.problems.push({ path, cause, count: file.notes.length });
+    for (const notes of [file.notes, file.tools.flatMap(schemaProblem)]) {
+      const [cause] = notes;
+      if (cause) this.#closed.problems.push({ path, cause, count: notes.length });
+    }
     return file;
   }
 

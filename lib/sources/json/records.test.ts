@@ -44,6 +44,7 @@ test.each([
   ['{"a":"cut\n{"a":1}\n{"a":2}', [2, 3], [1]],
   ['{"a":1,\n{"a":1}\n{"a":2}', [2, 3], [1]],
   ['[\n{"a":1},\n{"a":"cut\n{"a":2},\n{"a":', [2, 4], [3, 5]],
+  ['{\n"a":1\n}\n{\n"b":1,\n"c":2,\n}\n{\n"a":2\n}', [1, 8], [6]],
 ])("a broken record in %j costs only itself", (text, lines, badLines) => {
   expect(split(text)).toEqual({ values: [{ a: 1 }, { a: 2 }], lines, badLines });
 });

@@ -22,8 +22,11 @@ export function emitRecord(sink: RecordSink, text: string, line: number): void {
     value = JSON.parse(text);
   } catch (error) {
     // The parser's quotation of the text is left out, as it is not redacted.
-    const [cause] = (error as Error).message.split(/, (?:\.\.\.)?"| in JSON| at position/, 1);
-    return sink.malformed(`not valid JSON (${cause})`, line);
+    const { message } = error as Error;
+    const [cause] = message.split(/, (?:\.\.\.)?"| in JSON| at position/, 1);
+    const position = Number(/ at position (\d+)/.exec(message)?.[1] ?? 0);
+    const before = text.slice(0, position).trimEnd();
+    return sink.malformed(`not valid JSON (${cause})`, line + before.split("\n").length - 1);
   }
   for (const item of Array.isArray(value) ? value : [value]) sink.record(item, line);
 }

@@ -39,7 +39,8 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
     ...input,
     ...outcomeOf(record, convention, tool, input.input),
     toolUseId,
-    seq: firstCount(attributes, ["event.sequence"]),
+    // `at` has no microseconds, so they order the calls that begin in one millisecond.
+    seq: firstCount(attributes, ["event.sequence"]) ?? Math.round((record.start % 1) * 1_000),
     durationMs:
       record.spanId && record.end >= record.start ? Math.round(record.end - record.start) : loggedMs,
     release: firstText(resource, RESOURCE.release),

@@ -193,3 +193,15 @@ test("an attribute of any shape costs no other call", () => {
   });
   fc.assert(property, { seed: 7, numRuns: 300 });
 });
+
+test.each([2, "2", "STATUS_CODE_ERROR"])("status code %j is a failure", (code) => {
+  expect(eventsOf(traces(span(1, EXECUTE, { status: { code } })))).toMatchObject([{ isError: true }]);
+});
+
+test("calls that begin in one millisecond keep their order", () => {
+  const spans = ["020", "400", "950"].map((microseconds, index) =>
+    span(index + 1, EXECUTE, { startTimeUnixNano: `${Date.UTC(2031, 0, 2)}${microseconds}000` }),
+  );
+  const at = "2031-01-02T00:00:00.000Z";
+  expect(eventsOf(traces(...spans))).toMatchObject([20, 400, 950].map((seq) => ({ at, seq })));
+});

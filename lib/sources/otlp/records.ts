@@ -21,9 +21,9 @@ export interface TelemetryRecord {
   exception: JsonObject;
 }
 
-const STATUSES = new Map<unknown, TelemetryRecord["status"]>([
-  [1, "ok"],
-  [2, "error"],
+const STATUSES = new Map<string, TelemetryRecord["status"]>([
+  ["1", "ok"],
+  ["2", "error"],
   ["STATUS_CODE_OK", "ok"],
   ["STATUS_CODE_ERROR", "error"],
 ]);
@@ -69,10 +69,10 @@ function fromSpan(span: JsonObject, resource: JsonObject): TelemetryRecord {
     traceId: hexOf(span.traceId),
     spanId: hexOf(span.spanId),
     parentSpanId: hexOf(span.parentSpanId),
-    isServer: span.kind === 2 || span.kind === "SPAN_KIND_SERVER",
+    isServer: ["2", "SPAN_KIND_SERVER"].includes(enumText(span.kind)),
     start: millisecondsOf(span.startTimeUnixNano),
     end: millisecondsOf(span.endTimeUnixNano),
-    status: STATUSES.get(status.code),
+    status: STATUSES.get(enumText(status.code)),
     statusMessage: asText(status.message),
     exception: attributesOf(objectsIn(span.events).findLast(({ name }) => name === "exception")?.attributes),
   };
@@ -116,6 +116,11 @@ function valueOf(any: unknown, depth: number): unknown {
 /** 64-bit integers come as strings or as numbers. */
 function numberOf(value: unknown): number | undefined {
   return typeof value === "string" || typeof value === "number" ? Number(value) : undefined;
+}
+
+/** An enum comes as its number, as that number in quotes, or as its name. */
+function enumText(value: unknown): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
 function millisecondsOf(nanoseconds: unknown): number {
