@@ -9,6 +9,7 @@ import { loopsAnswer } from "./loops";
 import { done, type Operation } from "./operation";
 import { correctionSchema, groupSchema, groupsAnswer, triageSchema } from "./problems";
 import { projectsAnswer, pulseAnswer } from "./projects";
+import { erasureAnswer, retentionRequest, retentionSchema } from "./retention";
 import { replayAnswer, replayRequest } from "./schemas";
 import { toolsAnswer } from "./tools";
 
@@ -54,6 +55,27 @@ export const OPERATIONS = {
     path: "/api/v1/projects",
     summary: "Projects, the latest to get data first",
     answer: projectsAnswer,
+  },
+  eraseProject: {
+    method: "DELETE",
+    path: "/api/v1/projects/{id}",
+    summary: "Erase the project of that name: its calls, definitions, alerts, keys and settings",
+    needs: "admin",
+    answer: erasureAnswer,
+  },
+  getRetention: {
+    ...READ,
+    path: "/api/v1/retention",
+    summary: "How long a project's data is kept",
+    answer: retentionSchema,
+  },
+  setRetention: {
+    method: "PUT",
+    path: "/api/v1/retention",
+    summary: "Set how long a project's data is kept. What is older is deleted",
+    needs: "admin",
+    body: retentionRequest,
+    answer: retentionSchema,
   },
   getPulse: {
     ...READ,

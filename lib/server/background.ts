@@ -1,6 +1,7 @@
 import { SECOND } from "../core/durations";
 import { rebuildStep } from "../store/derive/rebuild";
 import { studyStep } from "../store/derive/study";
+import { retentionStep } from "../store/retention/step";
 import { alertJobs } from "./alerting";
 import type { App } from "./app";
 import type { Job } from "./jobs";
@@ -11,6 +12,7 @@ export function backgroundJobs(app: App): Job[] {
   return [
     { name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) },
     { name: "Looking for the causes of failures", idleMs: 5 * SECOND, step: () => studyStep(db, now()) },
+    { name: "Deleting what is no longer kept", idleMs: 10 * SECOND, step: () => retentionStep(db, now()) },
     ...alertJobs(app),
   ];
 }

@@ -26,7 +26,12 @@ async function connectSqlite(file: string): Promise<Connections> {
     return client;
   };
   // A client has one connection, so reads need their own or they would see uncommitted writes.
-  const writer = await open("journal_mode = WAL", "synchronous = FULL", "cache_size = -65536");
+  const writer = await open(
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "cache_size = -65536",
+    "secure_delete = ON",
+  );
   return { engine: "sqlite", writer, reader: await open("query_only = ON") };
 }
 

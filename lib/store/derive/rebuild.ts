@@ -2,6 +2,7 @@ import sql, { type Sql } from "sql-template-tag";
 import type { CallRow } from "../call-row";
 import { all } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
+import { policyOf } from "../retention/policy";
 import { lockConversations } from "./conversations";
 import { judge, RULES_VERSION } from "./judge";
 import { loadKnowledge } from "./knowledge";
@@ -60,7 +61,11 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
       WHERE project = ${project} AND name = ${name}
         AND revision = ${job.revision} AND rebuild_cursor = ${job.rebuildCursor}`);
     // Otherwise another server has done this step, or the rebuild has been asked for anew.
-    if (advanced > 0) await updateDerived(tx, project, touched, conversations);
+    if (advanced === 0) return;
+    // Retention may have deleted calls since they were read.
+    const { callsFrom } = await policyOf(tx, project);
+    const kept = touched.filter(({ call }) => call.at >= callsFrom);
+    await updateDerived(tx, project, kept, conversations, callsFrom);
   });
   return true;
 }

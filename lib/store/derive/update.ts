@@ -41,13 +41,15 @@ const threadKey = (call: Pick<CallFacts, "conversation" | "tool">): string =>
 /**
  * Brings all derived data in line with the touched calls, whose conversations must be locked.
  * Every count is a sum over verdicts, so it changes by what the verdicts change by. The outcome
- * is therefore the same whatever order and batches calls arrive in.
+ * is therefore the same whatever order and batches calls arrive in. Rollups before `frozenBefore`
+ * stay as they are, since the calls that they count are being deleted.
  */
 export async function updateDerived(
   tx: Transaction,
   project: string,
   touched: Touched[],
   conversations: Map<string, ConversationRow>,
+  frozenBefore: number,
 ): Promise<void> {
   const changes: Change[] = [];
   const runs: RunRow[] = [];
@@ -95,7 +97,11 @@ export async function updateDerived(
     touched.flatMap(({ judged }) => judged?.problems ?? []),
     hasPast,
   );
-  await updateRollups(tx, project, changes);
+  await updateRollups(
+    tx,
+    project,
+    changes.filter(({ call }) => call.at >= frozenBefore),
+  );
 }
 
 /** A thread's calls in order. Turns at a window's cut ends are seen only in part, so their verdicts must stand. */

@@ -4,7 +4,9 @@ import { cleanEvent } from "../../core/clean-event";
 import { toolVersionOf } from "../../core/ids";
 import { LIMITS } from "../../core/limits";
 import { defaultRedactor } from "../../core/redact";
-import { toRow, type CallRow } from "../call-row";
+import { formatTime } from "../../core/time";
+import { isFailure, toRow, type CallRow } from "../call-row";
+import type { Policy } from "../retention/policy";
 
 export interface Definition {
   tool: string;
@@ -31,10 +33,13 @@ function checkEach<Item extends object>(
   return checked;
 }
 
-export function checkEvents(events: unknown[]): Checked<CallRow> {
+export function checkEvents(events: unknown[], { callsFrom, successInputsFrom }: Policy): Checked<CallRow> {
   return checkEach(events, (event) => {
     const parsed = eventSchema.safeParse(event);
-    return parsed.success ? toRow(cleanEvent(parsed.data)) : explain(parsed.error);
+    if (!parsed.success) return explain(parsed.error);
+    const call = toRow(cleanEvent(parsed.data));
+    if (call.at < callsFrom) return `at: is before ${formatTime(callsFrom)}, the project's retention horizon`;
+    return call.at < successInputsFrom && !isFailure(call) ? { ...call, input: null, altered: null } : call;
   });
 }
 

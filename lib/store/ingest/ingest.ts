@@ -5,12 +5,13 @@ import { groupBy } from "../../core/collections";
 import { LIMITS } from "../../core/limits";
 import { CALLS, isFailure, type CallRow } from "../call-row";
 import { insertion } from "../db/bulk";
-import type { Database } from "../db/database";
+import type { Database, Reader } from "../db/database";
 import { lockConversations } from "../derive/conversations";
 import { judge } from "../derive/judge";
 import { loadKnowledge } from "../derive/knowledge";
 import { rebuildSome } from "../derive/rebuild";
 import { updateDerived } from "../derive/update";
+import { policyOf, type Policy } from "../retention/policy";
 import { checkDefinitions, checkEvents } from "./check-batch";
 import { storeDrops } from "./store-drops";
 import { countByTool, foldExcessTools } from "./store-tools";
@@ -27,7 +28,7 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
       );
     }
   }
-  const checked = checkEvents(events);
+  const checked = checkEvents(events, await policyForWriting(db, project));
   const definitions = checkDefinitions(tools);
   const calls = [...groupBy(checked.good, ({ id }) => id).values()].flatMap((copies) => copies[0] ?? []);
 
@@ -63,11 +64,20 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     const fresh = calls.filter(({ id }) => inserted.has(id));
     if (fresh.length === 0) return 0;
     await countByTool(tx, project, fresh, knowledge.revisions);
-    const touched = fresh.map((call) => ({ call, judged: judged.get(call), isNew: true }));
-    await updateDerived(tx, project, touched, conversations);
     await tx.execute(sql`
       INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
       ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`);
+    // Again, now that the project's row is locked.
+    const { callsFrom } = await policyForWriting(tx, project);
+    const touched = fresh.map((call) => ({ call, judged: judged.get(call), isNew: true }));
+    await updateDerived(tx, project, touched, conversations, callsFrom);
     return fresh.length;
   });
+}
+
+async function policyForWriting(db: Reader, project: string): Promise<Policy> {
+  const policy = await policyOf(db, project);
+  if (policy.isErasing)
+    throw new ApiError(503, "This project is being erased. Send the batch again later.", 5);
+  return policy;
 }

@@ -3,6 +3,7 @@ import type { ChangeVerdict, ComparedChange, Comparison } from "../../api/schema
 import { changeInterval, type Proportion } from "../../core/statistics";
 import { END_OF_TIME, formatTime } from "../../core/time";
 import type { Reader } from "../db/database";
+import { policyOf } from "../retention/policy";
 import type { VersionRef } from "../versions";
 import { problemSeries } from "./problem-series";
 import { tally } from "./tally";
@@ -41,7 +42,12 @@ export async function loadChanges(
     .flatMap(({ version, firstAt }) => (firstAt === null ? [] : { version, from: firstAt }))
     .slice(-MAX_VERSIONS - 1);
   if (used.length < 2) return () => [];
-  const spans = used.map(({ from }, index) => ({ from, to: used[index + 1]?.from ?? END_OF_TIME + 1 }));
+  // Calls are counted behind the retention horizon, and a problem's failures are not.
+  const earliest = problems.length > 0 ? (await policyOf(db, project)).callsFrom : 0;
+  const spans = used.map(({ from }, index) => ({
+    from: Math.max(from, earliest),
+    to: used[index + 1]?.from ?? END_OF_TIME + 1,
+  }));
   const counts = await tally(db, { project, tool }, { by: ["span"], metrics: ["calls", "faults"], spans });
   const series = problems.length > 0 ? await problemSeries(db, project, problems, spans) : {};
   return (problem) => {

@@ -1,0 +1,7 @@
+import { OPERATIONS } from "@/lib/api/operations";
+import { handle } from "@/lib/server/http/handle";
+import { eraseProject } from "@/lib/store/retention/erase";
+
+export const DELETE = handle(OPERATIONS.eraseProject, async ({ app, id }) => ({
+  done: await eraseProject(app.db, id),
+}));
