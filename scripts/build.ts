@@ -8,7 +8,7 @@ await buildLibrary();
 
 rmSync("dist/cli", { recursive: true, force: true });
 await build({
-  entryPoints: { main: "lib/cli/main.ts" },
+  entryPoints: { main: "lib/cli/main.ts", "read-worker": "lib/store/db/read-worker.js" },
   outdir: "dist/cli",
   bundle: true,
   splitting: true,

@@ -55,7 +55,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     async readerFor(project) {
       // The counts are right without the study, so its failure must not take the page down.
       await settle(db, project, Date.now()).catch(console.error);
-      return db;
+      return db.reports;
     },
   };
   installApp(app);

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { PrismaClient } from "../generated/sqlite/client";
 import type { Engine } from "./database";
+import { threadedReads } from "./threaded-reads";
 
 /** A SQLite file, or the URL of a PostgreSQL or CockroachDB database. */
 export type Location = { file: string } | { url: string };
@@ -9,7 +10,13 @@ export type Location = { file: string } | { url: string };
 export interface Connections {
   engine: Engine;
   reader: PrismaClient;
+  reports: PrismaClient;
   writer: PrismaClient;
+}
+
+/** The writer goes last, so that it is the one to fold SQLite's log into the file. */
+export async function disconnect({ reader, reports, writer }: Connections): Promise<void> {
+  for (const client of [reports, reader, writer]) await client.$disconnect();
 }
 
 export function connect(location: Location): Promise<Connections> {
@@ -32,16 +39,16 @@ async function connectSqlite(file: string): Promise<Connections> {
     "cache_size = -65536",
     "secure_delete = ON",
   );
-  return { engine: "sqlite", writer, reader: await open("query_only = ON") };
+  const reports = new PrismaClient({ adapter: threadedReads(`file:${file}`) });
+  return { engine: "sqlite", writer, reader: await open("query_only = ON"), reports };
 }
 
 async function connectPostgres(url: string): Promise<Connections> {
   const { PrismaPg } = await import("@prisma/adapter-pg");
   const { PrismaClient: PostgresClient } = await import("../generated/postgresql/client");
-  const open = (): PrismaClient => {
-    const adapter = new PrismaPg({ connectionString: url, max: 8, connectionTimeoutMillis: 5_000 });
+  const open = (max: number): PrismaClient => {
+    const adapter = new PrismaPg({ connectionString: url, max, connectionTimeoutMillis: 5_000 });
     return new PostgresClient({ adapter }) as unknown as PrismaClient;
   };
-  // Two pools, so that slow reads cannot take every connection from ingest.
-  return { engine: "postgresql", writer: open(), reader: open() };
+  return { engine: "postgresql", writer: open(8), reader: open(4), reports: open(8) };
 }

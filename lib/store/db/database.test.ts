@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import sql, { raw } from "sql-template-tag";
 import { expect, it } from "vitest";
-import { MIGRATIONS, onEachEngine } from "../testing/engines";
+import { MIGRATIONS, onEachEngine, scratchPostgres, scratchSqlite } from "../testing/engines";
 import { openDatabase } from "./open";
 
 const SAMPLES = { String: "text", BigInt: 2n ** 40n, Boolean: true };
@@ -50,6 +50,44 @@ onEachEngine("the database", (store) => {
       store.db.write((tx) => add(tx, "kept")),
     ]);
     expect(await store.db.query(sql`SELECT name FROM projects`)).toEqual([{ name: "kept" }]);
+  });
+
+  it("reports what was just written, with the same types and errors", async () => {
+    await store.db.write((tx) => tx.models.retention.create({ data: { project: "p", callsFrom: 2 ** 40 } }));
+    const all = sql`SELECT * FROM retention WHERE is_erasing = ${false}`;
+    expect(await store.db.reports.query(all)).toMatchObject([
+      { callsFrom: 2 ** 40, callDays: null, isErasing: false },
+    ]);
+    expect(await store.db.reports.models.retention.count()).toBe(1);
+    await expect(store.db.reports.query(sql`SELECT * FROM nowhere`)).rejects.toThrow(/nowhere/);
+  });
+
+  it("writes and reads while slow reports have every connection", async () => {
+    const slow =
+      store.db.engine === "sqlite"
+        ? sql`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000000) SELECT count(*) FROM n`
+        : sql`SELECT 1 AS slept WHERE pg_sleep(2) IS NOT NULL`;
+    const order = [];
+    const count = store.db.engine === "sqlite" ? 2 : 8;
+    const reports = Array.from({ length: count }, () =>
+      store.db.reports.query(slow).then(() => order.push("report")),
+    );
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    await store.db.write((tx) => tx.models.retention.deleteMany());
+    await store.db.query(sql`SELECT 1`);
+    order.push("ingest");
+    await Promise.all(reports);
+    expect(order[0]).toBe("ingest");
+  });
+
+  it("is migrated once by servers that start together", async () => {
+    const scratch = await (store.db.engine === "sqlite" ? scratchSqlite() : scratchPostgres());
+    const servers = await Promise.all([1, 2, 3].map(() => openDatabase(scratch.location, MIGRATIONS)));
+    expect(await servers[0].query(sql`SELECT name FROM toolfault_migrations`)).toHaveLength(
+      MIGRATIONS.length,
+    );
+    for (const server of servers) await server.close();
+    await scratch.remove();
   });
 
   it("applies a new migration once, and is then refused by the older release", async () => {

@@ -17,6 +17,8 @@ export interface Transaction extends Reader {
 }
 
 export interface Database extends Reader {
+  /** For pages, lists and exports. However slow its queries are, they hold up neither the other reads nor a write. */
+  readonly reports: Reader;
   /**
    * The only way to write. Resolves after the commit. `work` runs again after a deadlock or a
    * serialization failure, so it must have no effect outside the database.

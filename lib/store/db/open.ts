@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect, type Location } from "./connect";
+import { connect, disconnect, type Location } from "./connect";
 import type { Database, Transaction } from "./database";
 import { isConflict } from "./errors";
 import { migrate, type Migration } from "./migrate";
@@ -9,7 +9,8 @@ const MAX_ATTEMPTS = 8;
 const TRANSACTION_LIMITS = { maxWait: 30_000, timeout: 120_000 };
 
 export async function openDatabase(location: Location, migrations: Migration[]): Promise<Database> {
-  const { engine, reader, writer } = await connect(location);
+  const connections = await connect(location);
+  const { engine, reader, reports, writer } = connections;
   const { models, query } = sessionOn(engine, reader);
 
   async function write<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
@@ -23,12 +24,8 @@ export async function openDatabase(location: Location, migrations: Migration[]):
     }
   }
 
-  async function close(): Promise<void> {
-    await reader.$disconnect();
-    await writer.$disconnect();
-  }
-
-  const database = { engine, models, query, write, close };
+  const close = () => disconnect(connections);
+  const database = { engine, models, query, reports: sessionOn(engine, reports), write, close };
   try {
     await migrate(database, migrations);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { MAX_TIMER_MS } from "../../core/backoff";
-import { connect, type Location } from "../db/connect";
+import { connect, disconnect, type Location } from "../db/connect";
 import type { Transaction } from "../db/database";
 import { sessionOn } from "../db/session";
 
@@ -8,11 +8,12 @@ export async function inLongTransaction<Result>(
   location: Location,
   work: (tx: Transaction) => Promise<Result>,
 ): Promise<Result> {
-  const { engine, reader, writer } = await connect(location);
+  const connections = await connect(location);
+  const { engine, writer } = connections;
   try {
     const limits = { maxWait: 30_000, timeout: MAX_TIMER_MS };
     return await writer.$transaction((tx) => work(sessionOn(engine, tx)), limits);
   } finally {
-    await Promise.all([reader.$disconnect(), writer.$disconnect()]);
+    await disconnect(connections);
   }
 }

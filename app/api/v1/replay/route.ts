@@ -3,5 +3,5 @@ import { handle } from "@/lib/server/http/handle";
 import { replayDefinitions } from "@/lib/store/queries/replay-definitions";
 
 export const POST = handle(OPERATIONS.replay, ({ app, body }) =>
-  replayDefinitions(app.db, body.project, body.tools),
+  replayDefinitions(app.db.reports, body.project, body.tools),
 );
