@@ -19,6 +19,7 @@ export function SidePanel({
   return (
     <Dialog.Root open={params.call !== null} modal={false} onOpenChange={() => set({ call: null })}>
       <Dialog.Content
+        aria-label={title}
         aria-describedby={undefined}
         onInteractOutside={(event) => event.preventDefault()}
         onOpenAutoFocus={() => (opener.current = document.activeElement)}
