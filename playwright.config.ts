@@ -3,7 +3,7 @@ import { browserOnPath } from "./scripts/setup/browser.js";
 
 export default defineConfig({
   testDir: "e2e",
-  workers: 1,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),

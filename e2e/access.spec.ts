@@ -1,0 +1,165 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { get } from "node:http";
+import { basename, dirname, join } from "node:path";
+import { OPERATIONS } from "../lib/api/operations";
+import { expect, test } from "./fixtures";
+import { freePort, serve } from "./server";
+
+const TOKEN = "a-long-admin-token-for-tests";
+const OPEN = ["/api/health", "/api/login", "/login"];
+const APP = join(import.meta.dirname, "../app");
+
+/** Every page, and every method of every route, from the file tree. */
+const ENDPOINTS = readdirSync(APP, { recursive: true }).flatMap((file) => {
+  const path = join("/", dirname(file)).replace(/\[\w+\]/, "{id}");
+  if (basename(file) === "page.tsx") return [{ path, method: "GET", isPage: true, needs: "admin" }];
+  if (!file.endsWith("route.ts")) return [];
+  const methods = readFileSync(join(APP, file), "utf8").match(/\b(GET|POST|PUT|PATCH|DELETE)\b/g);
+  return [...new Set(methods)].map((method) => {
+    const operation = Object.values(OPERATIONS).find((each) => each.path === path && each.method === method);
+    return { path, method, needs: path.startsWith("/v1/") ? "write" : operation.needs };
+  });
+});
+const GUARDED = ENDPOINTS.filter(({ path }) => !OPEN.includes(path));
+
+/** A public URL turns the login on, while the server stays on loopback. */
+async function startGuarded(env, data) {
+  const port = await freePort();
+  const args = ["--port", String(port), "--public-url", `http://127.0.0.1:${port}`];
+  return serve({ args, env, data, readyWhen: env.TOOLFAULT_ADMIN_TOKEN ? undefined : /is kept in/ });
+}
+
+let guarded;
+test.beforeAll(async () => void (guarded = await startGuarded({ TOOLFAULT_ADMIN_TOKEN: TOKEN })));
+test.afterAll(() => guarded.stop());
+
+function call({ path, method }, bearer, body = {}, server = guarded) {
+  return fetch(`${server.url}${path.replace("{id}", "x")}?project=ours`, {
+    method,
+    redirect: "manual",
+    headers: { "content-type": "application/json", ...(bearer && { authorization: `Bearer ${bearer}` }) },
+    body: ["POST", "PUT"].includes(method) ? JSON.stringify(body) : undefined,
+  });
+}
+
+async function makeKey(project, kind) {
+  return (await call(OPERATIONS.createKey, TOKEN, { project, kind, name: kind })).json();
+}
+
+async function outcomeOf(endpoint, bearer) {
+  const response = await call(endpoint, bearer);
+  await response.arrayBuffer();
+  const toLogin = response.status === 307 && response.headers.get("location").startsWith("/login");
+  return toLogin || [401, 403].includes(response.status) ? "refused" : "let in";
+}
+
+test("every route and page refuses all but those who may call it", async () => {
+  expect(GUARDED.length).toBeGreaterThan(45);
+  const callers = { stranger: undefined, admin: TOKEN };
+  for (const kind of ["read", "write"]) {
+    const revoked = await makeKey("ours", kind);
+    await call({ ...OPERATIONS.revokeKey, path: `/api/v1/keys/${revoked.id}` }, TOKEN);
+    callers[`revoked ${kind}`] = revoked.key;
+    callers[`foreign ${kind}`] = (await makeKey("theirs", kind)).key;
+    callers[kind] = (await makeKey("ours", kind)).key;
+  }
+  for (const endpoint of GUARDED) {
+    for (const [caller, bearer] of Object.entries(callers)) {
+      // OTLP names no project, so any write key is let in, and writes to its own.
+      const isOwn = endpoint.path.startsWith("/v1/") && caller === "foreign write";
+      const may = caller === "admin" || caller === endpoint.needs || isOwn;
+      expect
+        .soft(await outcomeOf(endpoint, bearer), `${caller}: ${endpoint.method} ${endpoint.path}`)
+        .toBe(may ? "let in" : "refused");
+    }
+  }
+});
+
+test("each operation of the OpenAPI document has a route", () => {
+  for (const { path, method } of Object.values(OPERATIONS))
+    expect(ENDPOINTS).toContainEqual(expect.objectContaining({ path, method }));
+});
+
+function toolSpanOf(service) {
+  const attributes = (given) =>
+    Object.entries(given).map(([key, stringValue]) => ({ key, value: { stringValue } }));
+  const span = {
+    traceId: "1".repeat(32),
+    spanId: "2".repeat(16),
+    startTimeUnixNano: `${Date.now()}000000`,
+    attributes: attributes({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "traced" }),
+  };
+  return {
+    resourceSpans: [
+      { resource: { attributes: attributes({ "service.name": service }) }, scopeSpans: [{ spans: [span] }] },
+    ],
+  };
+}
+
+test("a key cannot reach another project through the body, nor learn its name", async () => {
+  const event = { id: "1", tool: "t", conversation: "c", at: new Date().toISOString(), isError: false };
+  await call(OPERATIONS.sendEvents, TOKEN, { project: "theirs", events: [event] });
+  const [write, read] = [await makeKey("ours", "write"), await makeKey("ours", "read")];
+  expect((await call(OPERATIONS.sendEvents, write.key, { project: "theirs", events: [event] })).status).toBe(
+    403,
+  );
+  const traces = { path: "/v1/traces", method: "POST" };
+  expect((await call(traces, write.key, toolSpanOf("theirs"))).status).toBe(200);
+  expect(await (await call(OPERATIONS.listTools, read.key)).json()).toMatchObject({
+    tools: [{ name: "traced" }],
+  });
+  expect(await (await call(OPERATIONS.listProjects, read.key)).text()).not.toContain("theirs");
+  for (const file of readdirSync(guarded.data))
+    expect(readFileSync(join(guarded.data, file)).includes(write.key)).toBe(false);
+});
+
+test("a person logs in, lands where they were going, makes a key and logs out", async ({ page }) => {
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.goto(`${guarded.url}/settings?project=mine`);
+  await page.getByLabel("Admin token").fill("wrong");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("That is not the admin token.")).toBeVisible();
+  await page.getByLabel("Admin token").fill(TOKEN);
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/settings\?project=mine/);
+
+  await page.getByRole("textbox", { name: "Name", exact: true }).fill("production");
+  await page.getByRole("button", { name: "Make a key" }).click();
+  await page.getByRole("button", { name: "Revoke" }).click();
+  await expect(page.getByText("Revoked")).toBeVisible();
+
+  await page.getByRole("button", { name: "Log out" }).click();
+  await expect(page).toHaveURL(/login/);
+  await page.goto(guarded.url);
+  await expect(page).toHaveURL(/login/);
+});
+
+test("the first start makes a token that lasts, and guessing is cut short", async () => {
+  const first = await startGuarded({});
+  const [, token] = /admin token: (\S+)/.exec(first.output());
+  await first.kill("SIGTERM");
+  const second = await startGuarded({}, first.data);
+  const logIn = async (attempt) =>
+    (await call(OPERATIONS.logIn, undefined, { token: attempt }, second)).status;
+  try {
+    expect(second.output()).not.toContain(token);
+    expect(await logIn(token)).toBe(200);
+    for (let attempt = 0; attempt < 10; attempt++) expect(await logIn("guess")).toBe(401);
+    expect(await logIn(token)).toBe(429);
+  } finally {
+    await second.stop();
+  }
+});
+
+test("with no login, a foreign Host or Origin is refused", async ({ server }) => {
+  const answerTo = (headers) =>
+    new Promise((resolve) =>
+      get(`${server.url}/api/v1/projects`, { headers }, (answer) => resolve(answer.resume())),
+    );
+  const own = await answerTo({ origin: server.url });
+  expect(own.statusCode).toBe(200);
+  expect(own.headers["content-security-policy"]).toContain("default-src 'self'");
+  expect((await answerTo({ host: "elsewhere.test" })).statusCode).toBe(403);
+  expect((await answerTo({ origin: "https://elsewhere.test" })).statusCode).toBe(403);
+  expect((await answerTo({ origin: "null" })).statusCode).toBe(403);
+});

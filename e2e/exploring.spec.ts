@@ -1,0 +1,97 @@
+import { text } from "node:stream/consumers";
+import { expect, send, test } from "./fixtures";
+
+const failure = (fields) => ({ isError: true, message: "Request timed out", ...fields });
+const rowsOf = (page) => page.getByRole("main").getByRole("listitem");
+
+test("filters are chips that live in the URL, and the export obeys them", async ({ page, server }) => {
+  await send(server, "filtered", [
+    failure({ model: "old", input: { query: "100% cotton" } }),
+    failure({ model: "new", input: { query: "100 socks" } }),
+    failure({ model: "new", message: "No such order" }),
+  ]);
+  await page.goto("/calls?project=filtered");
+  await page.getByRole("button", { name: "Filter", exact: true }).click();
+  await page.getByRole("combobox", { name: "Class" }).selectOption("timeout");
+  await page.getByRole("button", { name: "Apply" }).click();
+  await expect(rowsOf(page)).toHaveCount(2);
+  await page.getByRole("searchbox").fill("100%");
+  await page.keyboard.press("Enter");
+  await expect(rowsOf(page)).toHaveCount(1);
+  await page.reload();
+  await expect(rowsOf(page)).toContainText(["cotton"]);
+
+  await page.getByRole("button", { name: "Export" }).click();
+  const download = page.waitForEvent("download");
+  await page.getByRole("menuitem", { name: "JSON Lines" }).click();
+  expect(JSON.parse(await text(await (await download).createReadStream()))).toMatchObject({ model: "old" });
+
+  await page.goBack();
+  await expect(rowsOf(page)).toHaveCount(2);
+  await page.getByRole("button", { name: "Remove the filter: Class" }).click();
+  await expect(rowsOf(page)).toHaveCount(3);
+});
+
+test("the keyboard alone opens a call and closes it, and keeps its place", async ({ page }) => {
+  await page.goto("/failures?project=demo&tool=issue_refund&class=invalid_input");
+  const link = rowsOf(page).first().getByRole("link");
+  await expect(async () => {
+    await page.keyboard.press("Tab");
+    expect(await link.evaluate((element) => element === document.activeElement)).toBe(true);
+  }).toPass({ intervals: [0], timeout: 15_000 });
+  await page.keyboard.press("Enter");
+  const panel = page.getByRole("dialog");
+  await expect(panel.locator("mark").first()).toBeVisible();
+  await expect(panel).toContainText("What happened next");
+  await page.keyboard.press("Escape");
+  await expect(panel).toBeHidden();
+  await expect(link).toBeFocused();
+});
+
+test("dragging on a chart narrows the range", async ({ page }) => {
+  await page.goto("/?project=demo");
+  const calls = page.getByRole("region", { name: "Calls", exact: true });
+  const before = await calls.locator("strong").innerText();
+  await expect(calls.locator(".recharts-bar rect").first()).toBeAttached();
+  const { x, y, width, height } = await calls.locator(".recharts-wrapper").boundingBox();
+  await page.mouse.move(x + 0.4 * width, y + height / 2, { steps: 3 });
+  await expect(calls.locator(".recharts-tooltip-wrapper")).toBeVisible();
+  await page.mouse.down();
+  await page.mouse.move(x + 0.6 * width, y + height / 2, { steps: 8 });
+  await expect(calls.locator(".recharts-reference-area")).toBeVisible();
+  await page.mouse.up();
+  await expect(page).toHaveURL(/from=.*to=/);
+  await expect(calls.locator("strong")).not.toHaveText(before);
+  await expect(calls).toContainText("in the period before");
+});
+
+test("a resolved group reopens when it recurs, and a corrected class moves the rate", async ({
+  page,
+  server,
+}) => {
+  await send(server, "triaged", [failure({ at: "2026-01-01T10:00:00Z" }), { at: "2026-01-01T10:00:00Z" }]);
+  await page.goto("/groups?project=triaged");
+  await rowsOf(page).getByRole("link").click();
+  await page.getByRole("button", { name: "Resolve" }).click();
+  await expect(page.getByRole("button", { name: "Reopen" })).toBeVisible();
+  await send(server, "triaged", [failure()]);
+  await expect(page.getByText("reopened", { exact: true })).toBeVisible();
+
+  await page.getByRole("combobox", { name: "Class" }).selectOption("expected");
+  await page.getByRole("button", { name: "Correct the class" }).click();
+  await expect(page.getByRole("main")).toContainText("A correct answer");
+  await page.goto("/?project=triaged");
+  await expect(page.getByRole("region", { name: "Failure rate" }).locator("strong")).toHaveText("0%");
+});
+
+test("what does not exist is a 404 page", async ({ page }) => {
+  for (const kind of ["tools", "calls", "conversations", "loops", "findings", "groups", "nowhere"]) {
+    expect((await page.goto(`/${kind}/none?project=demo`)).status(), kind).toBe(404);
+    await expect(page.getByRole("heading", { level: 1 })).toContainText(/not found/i);
+  }
+});
+
+test("a bad filter in the address is named", async ({ page }) => {
+  await page.goto("/calls?project=demo&from=someday");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("from");
+});
