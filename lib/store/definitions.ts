@@ -4,6 +4,7 @@ import type { ToolDefinition } from "../core/event";
 import { bareToolName } from "../core/tool-name";
 import { createChecker, type Checker } from "../schema/checker";
 import type { CallRow } from "./call-row";
+import { rowsOf } from "./db/bulk";
 import type { Reader } from "./db/database";
 import { knownVersions, versionFor, versionsOf, type VersionRef } from "./versions";
 
@@ -18,25 +19,35 @@ type Call = Pick<CallRow, "tool" | "toolVersion" | "at">;
 /** By the definition's text, since compiling a schema takes milliseconds. */
 const checkers = new QuickLRU<string, Checker>({ maxSize: 500 });
 
-export async function loadDefinition(
+export async function loadDefinitions(
   db: Reader,
   project: string,
-  ref: VersionRef,
-): Promise<StoredDefinition> {
-  const [row] = await db.query<{ definition: string }>(sql`
-    SELECT definition FROM tool_versions
-    WHERE project = ${project} AND tool = ${ref.tool} AND version = ${ref.version}`);
-  if (!row) throw new Error(`Version ${ref.version} of ${ref.tool} is no longer stored.`);
-  const definition = JSON.parse(row.definition) as ToolDefinition;
-  return {
-    ...ref,
-    definition,
-    get checker() {
-      let checker = checkers.get(row.definition);
-      if (!checker) checkers.set(row.definition, (checker = createChecker(definition.input_schema)));
-      return checker;
-    },
-  };
+  refs: VersionRef[],
+): Promise<StoredDefinition[]> {
+  if (refs.length === 0) return [];
+  const rows = await db.query<{ place: number; definition: string }>(sql`
+    SELECT k.place, v.definition
+    FROM ${rowsOf(
+      db.engine,
+      { place: "BIGINT", tool: "TEXT", version: "TEXT" },
+      refs.map((ref, place) => ({ ...ref, place })),
+    )} k
+    CROSS JOIN tool_versions v WHERE v.project = ${project} AND v.tool = k.tool AND v.version = k.version`);
+  const texts = new Map(rows.map(({ place, definition }) => [place, definition]));
+  return refs.map((ref, place) => {
+    const text = texts.get(place);
+    if (text === undefined) throw new Error(`Version ${ref.version} of ${ref.tool} is no longer stored.`);
+    const definition = JSON.parse(text) as ToolDefinition;
+    return {
+      ...ref,
+      definition,
+      get checker() {
+        let checker = checkers.get(text);
+        if (!checker) checkers.set(text, (checker = createChecker(definition.input_schema)));
+        return checker;
+      },
+    };
+  });
 }
 
 /** Loads the definitions that these calls ran with, and gives the means to look up each call's. */
@@ -47,11 +58,9 @@ export async function definitionsFor(
 ): Promise<(call: Call) => StoredDefinition | undefined> {
   const tools = [...new Set(calls.map(({ tool }) => tool))];
   const versions = await knownVersions(db, project, [...new Set([...tools, ...tools.map(bareToolName)])]);
-  const loaded = new Map<VersionRef | undefined, StoredDefinition>();
-  for (const call of calls) {
-    const ref = versionFor(call, versions);
-    if (ref && !loaded.has(ref)) loaded.set(ref, await loadDefinition(db, project, ref));
-  }
+  const refs = [...new Set(calls.flatMap((call) => versionFor(call, versions) ?? []))];
+  const definitions = await loadDefinitions(db, project, refs);
+  const loaded = new Map(definitions.map((stored, index) => [refs[index], stored]));
   return (call) => loaded.get(versionFor(call, versions));
 }
 

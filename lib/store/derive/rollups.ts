@@ -22,7 +22,7 @@ interface Series extends Pick<CallFacts, "tool" | "model" | "release" | "environ
   variant: string;
 }
 
-type RollupRow = Series & Partial<Record<Counter, number>>;
+type RollupRow = Series & Record<Counter, number>;
 
 const ROLLUPS: Table<RollupRow> = {
   name: "rollups",
@@ -41,22 +41,25 @@ const ROLLUPS: Table<RollupRow> = {
   },
 };
 
-/** What one call adds to each of `COUNTS`. queries/tally.ts says the same of raw rows, in SQL. */
-function countsOf(call: CallFacts, verdict: Verdict): number[] {
-  const silentRetries = Math.max((call.attempts ?? 1) - 1, 0);
-  return [
-    1,
-    call.isError,
-    verdict.violations !== null,
-    verdict.isRetry,
-    silentRetries,
-    verdict.startsLoop,
-  ].map(Number);
+/** What one call adds, where that is not zero. queries/tally.ts says the same of raw rows, in SQL. */
+function countsOf(call: CallFacts, verdict: Verdict): [Counter, number][] {
+  const counts: [Counter, number][] = [["calls", 1]];
+  if (call.isError) counts.push(["flagged", 1]);
+  if (verdict.violations !== null) counts.push(["schemaErrors", 1]);
+  if (verdict.isRetry) counts.push(["retries", 1]);
+  if (verdict.startsLoop) counts.push(["loops", 1]);
+  if (call.attempts !== null && call.attempts > 1) counts.push(["silentRetries", call.attempts - 1]);
+  if (call.durationMs !== null) counts.push([LATENCY_BINS[latencyBinOf(call.durationMs)]!.column, 1]);
+  return counts;
 }
+
+const EMPTY_ROW = Object.fromEntries(
+  Object.keys(ROLLUPS.columns).map((column) => [column, 0]),
+) as unknown as RollupRow;
 
 export async function updateRollups(tx: Transaction, project: string, changes: Change[]): Promise<void> {
   const variants = new Map<string, string>();
-  const cells = new Map<string, { series: Series; counts: number[] }>();
+  const rows = new Map<string, RollupRow>();
 
   function add(call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
     const { model, release, environment, atEstimated } = call;
@@ -64,14 +67,14 @@ export async function updateRollups(tx: Transaction, project: string, changes: C
     let variant = variants.get(traits);
     if (!variant) variants.set(traits, (variant = hashOf(traits).slice(0, 16)));
     const counts = countsOf(call, verdict);
-    const bin = call.durationMs === null ? undefined : COUNTS.length + latencyBinOf(call.durationMs);
     for (const tool of [call.tool, ALL_TOOLS]) {
       for (const width of ROLLUP_WIDTHS) {
         const bucket = bucketOf(call.at, width);
-        const key = `${variant} ${width} ${bucket} ${tool}`;
-        let cell = cells.get(key);
-        if (!cell) {
-          const series = {
+        const key = `${variant} ${width} ${bucket / width} ${tool}`;
+        let row = rows.get(key);
+        if (!row) {
+          row = {
+            ...EMPTY_ROW,
             tool,
             width,
             bucket,
@@ -82,11 +85,9 @@ export async function updateRollups(tx: Transaction, project: string, changes: C
             environment,
             atEstimated,
           };
-          cells.set(key, (cell = { series, counts: COUNTERS.map(() => 0) }));
+          rows.set(key, row);
         }
-        const sums = cell.counts;
-        counts.forEach((count, index) => (sums[index] = (sums[index] ?? 0) + sign * count));
-        if (bin !== undefined) sums[bin] = (sums[bin] ?? 0) + sign;
+        for (const [counter, count] of counts) row[counter] += sign * count;
       }
     }
   }
@@ -95,12 +96,6 @@ export async function updateRollups(tx: Transaction, project: string, changes: C
     if (before) add(call, before, -1);
     add(call, after, 1);
   }
-  const rows = [...cells.values()]
-    .filter(({ counts }) => counts.some(Boolean))
-    .map(({ series, counts }) => {
-      const row = series as RollupRow;
-      COUNTERS.forEach((counter, index) => (row[counter] = counts[index]));
-      return row;
-    });
-  if (rows.length > 0) await tx.execute(addition(tx.engine, ROLLUPS, project, rows, COUNTERS));
+  const changed = [...rows.values()].filter((row) => COUNTERS.some((counter) => row[counter] !== 0));
+  if (changed.length > 0) await tx.execute(addition(tx.engine, ROLLUPS, project, changed, COUNTERS));
 }

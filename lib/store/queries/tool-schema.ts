@@ -4,7 +4,7 @@ import { groupBy, sumOf } from "../../core/collections";
 import { formatTime } from "../../core/time";
 import { fieldTree, type Field } from "../../schema/field-tree";
 import type { Reader } from "../db/database";
-import { loadDefinition, versionsOfTool } from "../definitions";
+import { loadDefinitions, versionsOfTool } from "../definitions";
 import { compareVersions, MAX_VERSIONS } from "./compare-versions";
 import { listProblems } from "./list-problems";
 
@@ -12,12 +12,7 @@ import { listProblems } from "./list-problems";
 export async function toolSchema(db: Reader, scope: Scope, tool: string): Promise<ToolSchema> {
   const { project } = scope;
   const refs = await versionsOfTool(db, project, tool);
-  const stored = await Promise.all(
-    refs
-      .slice(-MAX_VERSIONS)
-      .reverse()
-      .map((ref) => loadDefinition(db, project, ref)),
-  );
+  const stored = await loadDefinitions(db, project, refs.slice(-MAX_VERSIONS).reverse());
   const changes = await compareVersions(db, { project, tool }, refs);
   const { problems } = await listProblems(
     db,
