@@ -1,0 +1,138 @@
+// Ingest, pages and routes at 100,000 calls and at a million: npm run bench -- scale
+import { setTimeout as sleep } from "node:timers/promises";
+import { PAGES } from "../lib/api/pages";
+import { SECOND } from "../lib/core/durations";
+import { formatCount } from "../lib/core/figures";
+import { table } from "../scripts/eval/report";
+import { openBare } from "./server/bare";
+import { ENGINES, serveOn } from "./server/engines";
+import { request, senderOf } from "./server/http";
+import { elapsedMs, mediansMs } from "./server/timing";
+import { BATCH, TOOLS, traffic } from "./server/traffic";
+
+const SIZES = [100_000, 1_000_000];
+const TIMED_BATCHES = 20;
+const ROUNDS = 9;
+const GROUP_BY = `SELECT tool, at - at % 86400000, count(*), count(*) FILTER (WHERE is_error) FROM calls GROUP BY 1, 2`;
+const LISTS = [
+  "tools",
+  "calls",
+  "calls?failed=true",
+  "calls?class=not_found",
+  "loops",
+  "groups",
+  "findings",
+  "alerts",
+];
+
+type Server = Awaited<ReturnType<typeof serveOn>>;
+
+/** Fills each server but for its last batches, and gives the median time of those. */
+async function fill(servers: Server[]): Promise<number[]> {
+  const lastBatches = [];
+  for (const [index, { url }] of servers.entries()) {
+    const batches = traffic(SIZES[index]!, Date.now());
+    const sendNext = () => senderOf(url, batches.next().value)();
+    await senderOf(url, [], TOOLS)();
+    for (let left = SIZES[index]! / BATCH; left > TIMED_BATCHES; left--) await sendNext();
+    lastBatches.push([...batches].map((batch) => senderOf(url, batch)));
+  }
+  return mediansMs(
+    lastBatches.map((senders) => () => senders.shift()!()),
+    TIMED_BATCHES,
+  );
+}
+
+/** The path of each page and route that reads calls, by a name that is the same on every server. */
+async function pathsOn({ url }: Server): Promise<Record<string, string>> {
+  const first = async (list: string) =>
+    JSON.parse(await request(`${url}/api/v1/${list}?tool=tool_1&limit=1`))[list][0];
+  const [call, loop, group, finding] = await Promise.all(["calls", "loops", "groups", "findings"].map(first));
+  const ranged = {
+    ...Object.fromEntries(
+      ["", "tools", "calls", "failures", "loops", "groups", "findings", "alerts"].map((page) => [
+        `/${page}`,
+        `/${page}`,
+      ]),
+    ),
+    "/tools/NAME": PAGES.tool(call.tool),
+    "/groups/ID": PAGES.group(group.id),
+    "/findings/ID": PAGES.finding(finding.id),
+    ...Object.fromEntries(LISTS.map((list) => [`/api/v1/${list}`, `/api/v1/${list}`])),
+    "/api/v1/groups/ID": `/api/v1/groups/${group.id}`,
+    "/api/v1/findings/ID": `/api/v1/findings/${finding.id}`,
+  };
+  return {
+    ...ranged,
+    ...Object.fromEntries(
+      Object.entries(ranged).map(([name, path]) => [
+        `${name}, 7d`,
+        `${path}${path.includes("?") ? "&" : "?"}from=7d`,
+      ]),
+    ),
+    "/calls/ID": PAGES.call(call.id),
+    "/conversations/ID": PAGES.conversation(call.conversation),
+    "/loops/ID": PAGES.loop(loop.id),
+    "/api/v1/projects": "/api/v1/projects",
+    "/api/v1/pulse": "/api/v1/pulse",
+  };
+}
+
+async function compare(engine: string, servers: Server[]): Promise<string[][]> {
+  const rowOf = (name: string, [first = 0, second = 0]: number[]) => [
+    name,
+    first.toFixed(1),
+    second.toFixed(1),
+    (second / first).toFixed(2),
+  ];
+  const rows = [
+    [`${engine}, median ms`, ...SIZES.map(formatCount), "Ratio"],
+    rowOf("A batch of 1,000", await fill(servers)),
+  ];
+  // Long enough for the study of the last calls, and for PostgreSQL to gather its statistics.
+  await sleep(75 * SECOND);
+  const paths = await Promise.all(servers.map(pathsOn));
+  for (const name of Object.keys(paths[0]!)) {
+    const reads = servers.map(
+      ({ url }, index) =>
+        () =>
+          request(url + paths[index]![name]),
+    );
+    await mediansMs(reads, 2);
+    rows.push(rowOf(name, await mediansMs(reads, ROUNDS)));
+  }
+
+  const { url, location } = servers.at(-1)!;
+  const bare = await openBare(location);
+  const overview = await mediansMs([() => request(url), () => bare.run(GROUP_BY)], ROUNDS);
+  await bare.close();
+  return [
+    ...rows,
+    [""],
+    ["At a million", "Overview", "GROUP BY", "Ratio"],
+    rowOf("", overview),
+    [""],
+    ["At a million", "Idle", "Slow query", "Ratio"],
+    rowOf("Health check", await healthDuringSlowQuery(url)),
+  ];
+}
+
+/** A filter by model has no rollup for groups, so over all time it reads every failure. */
+async function healthDuringSlowQuery(url: string): Promise<number[]> {
+  const health = () => mediansMs([() => request(`${url}/api/health`)], ROUNDS);
+  const idle = await health();
+  const slow = request(`${url}/api/v1/groups?model=claude-haiku-5-5`);
+  await sleep(20);
+  const busy = await elapsedMs(() => request(`${url}/api/health`));
+  await slow;
+  return [...idle, busy];
+}
+
+for (const { name, create } of ENGINES) {
+  const servers = await Promise.all(SIZES.map(async () => serveOn(await create())));
+  try {
+    console.log(`${table(await compare(name, servers)).join("\n")}\n`);
+  } finally {
+    await Promise.all(servers.map(({ stop }) => stop()));
+  }
+}
