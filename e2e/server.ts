@@ -49,6 +49,7 @@ export async function serve({
   return {
     url: /running at (\S+)/.exec(output)[1],
     data,
+    pid: child.pid,
     output: () => output,
     kill,
     async stop() {

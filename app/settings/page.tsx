@@ -1,8 +1,11 @@
+import { EraseProject } from "@/components/settings/erase-project";
 import { Keys } from "@/components/settings/keys";
 import { LogOut } from "@/components/settings/log-out";
+import { RetentionForm } from "@/components/settings/retention";
 import { Panel } from "@/components/ui/panel";
 import { Facts } from "@/components/ui/text";
 import { listKeys } from "@/lib/store/keys";
+import { getRetention } from "@/lib/store/retention/policy";
 import { projectPage } from "../_view/project-page";
 
 export default projectPage({
@@ -18,6 +21,15 @@ export default projectPage({
             hint={`Each works for project ${project} alone.${needsLogin ? "" : " This server is on loopback, so senders need none."}`}
           >
             <Keys keys={await listKeys(db, project)} />
+          </Panel>
+          <Panel title="Retention" hint="How many days to keep each part.">
+            <RetentionForm key={project} retention={await getRetention(db, project)} />
+          </Panel>
+          <Panel
+            title="Erase"
+            hint="Deletes this project’s calls, definitions, alerts, keys and settings, for good."
+          >
+            <EraseProject key={project} />
           </Panel>
           <Panel title="Server" actions={needsLogin && <LogOut />}>
             <Facts

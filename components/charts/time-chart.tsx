@@ -62,7 +62,7 @@ export function TimeChart({ title, buckets, series, calls, marks = [], height = 
           axisLine={{ stroke: GRID.stroke }}
           height={22}
           minTickGap={24}
-          interval="equidistantPreserveStart"
+          interval="preserveStart"
           ticks={[...ticks.keys()]}
           tickFormatter={(index: number) => ticks.get(index) ?? ""}
         />
