@@ -104,7 +104,7 @@ export async function Loops({ view: { db, filter, id, now }, series }: Props & {
   const [{ loops }, costs] = await Promise.all([listLoops(db, filter, now), retryCosts(db, filter, id)]);
   return (
     <Columns>
-      <Panel title="Retries" hint="The model's cost a turn each. The dispatcher's cost only time.">
+      <Panel title="Retries" hint="A retry by the model costs a turn. A silent one costs only time.">
         <TimeChart
           title="Retries"
           none="No retries in this range."
