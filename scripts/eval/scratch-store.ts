@@ -11,11 +11,14 @@ import { studyStep } from "../../lib/store/derive/study";
 import { ingest } from "../../lib/store/ingest/ingest";
 
 /** Runs `work` on an empty SQLite database, which is removed afterwards. */
-export async function withScratchStore<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
+export async function withScratchStore<Result>(
+  work: (db: Database, file: string) => Promise<Result>,
+): Promise<Result> {
   const folder = await mkdtemp(join(tmpdir(), "toolfault-scratch-"));
-  const db = await openStore({ file: join(folder, "toolfault.db") });
+  const file = join(folder, "toolfault.db");
+  const db = await openStore({ file });
   try {
-    return await work(db);
+    return await work(db, file);
   } finally {
     await db.close();
     await rm(folder, { recursive: true });
