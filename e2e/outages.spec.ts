@@ -1,0 +1,112 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { request } from "node:http";
+import { connect, createServer } from "node:net";
+import { expect, test } from "playwright/test";
+import { LIMITS } from "../lib/core/limits";
+import { POSTGRES_URL, scratchPostgres } from "../lib/store/testing/scratch";
+import { serve } from "./server";
+
+async function sendOne({ url }, input = {}) {
+  const events = [
+    {
+      id: randomUUID(),
+      tool: "lookup",
+      conversation: "c",
+      at: new Date().toISOString(),
+      isError: false,
+      input,
+    },
+  ];
+  const response = await fetch(`${url}/api/v1/events`, { method: "POST", body: JSON.stringify({ events }) });
+  return {
+    status: response.status,
+    retryAfter: response.headers.get("retry-after"),
+    ...(await response.json()),
+  };
+}
+
+const askedToWait = (status) => ({ status, retryAfter: expect.stringMatching(/^\d+$/) });
+const countStored = async ({ url }) => (await (await fetch(`${url}/api/v1/calls`)).json()).calls.length;
+
+/** Stands between the server and its database, and can cut the line. */
+async function startRelay(databaseUrl) {
+  const url = new URL(databaseUrl);
+  const target = { host: url.hostname, port: Number(url.port || 5432) };
+  const sockets = new Set();
+  const relay = createServer((inner) => {
+    const outer = connect(target);
+    for (const socket of [inner, outer]) sockets.add(socket.on("error", () => {}));
+    inner.pipe(outer).pipe(inner);
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  const { port } = relay.address();
+  url.host = `127.0.0.1:${port}`;
+  return {
+    url: url.href,
+    cut() {
+      relay.close();
+      for (const socket of sockets) socket.destroy();
+    },
+    mend: () => once(relay.listen(port, "127.0.0.1"), "listening"),
+  };
+}
+
+test("with the database down, senders are asked to wait, and it recovers", async ({ page }) => {
+  test.skip(!POSTGRES_URL, "set TOOLFAULT_TEST_DATABASE_URL to run");
+  const scratch = await scratchPostgres();
+  const relay = await startRelay(scratch.location.url);
+  const server = await serve({ env: { TOOLFAULT_DATABASE_URL: relay.url } });
+  try {
+    expect(await sendOne(server)).toMatchObject({ accepted: 1 });
+    relay.cut();
+    expect(await sendOne(server)).toMatchObject(askedToWait(503));
+    expect((await fetch(`${server.url}/api/health`)).status).toBe(503);
+    await page.goto(server.url);
+    const retry = page.getByRole("button", { name: "Try again" });
+    await expect(retry).toBeVisible();
+
+    await relay.mend();
+    expect(await sendOne(server)).toMatchObject({ accepted: 1 });
+    expect(await countStored(server)).toBe(2);
+    await retry.click();
+    await expect(page.getByRole("link", { name: "lookup" })).toBeVisible();
+  } finally {
+    await server.stop();
+    relay.cut();
+    await scratch.remove();
+  }
+});
+
+test("with no room to write, senders are asked to wait, and it recovers", async () => {
+  test.skip(Boolean(spawnSync("prlimit", ["--version"]).error), "needs prlimit");
+  const server = await serve();
+  const limitFilesTo = (bytes) => execFileSync("prlimit", ["--pid", String(server.pid), `--fsize=${bytes}:`]);
+  try {
+    expect(await sendOne(server)).toMatchObject({ accepted: 1 });
+    limitFilesTo(4096);
+    expect(await sendOne(server, { text: "x".repeat(50_000) })).toMatchObject(askedToWait(503));
+    limitFilesTo("unlimited");
+    expect(await sendOne(server)).toMatchObject({ accepted: 1 });
+    expect(await countStored(server)).toBe(2);
+  } finally {
+    await server.stop();
+  }
+});
+
+test("a server full of bodies asks senders to wait, and recovers when they go", async () => {
+  const server = await serve();
+  const unfinished = Array.from({ length: 4 }, () =>
+    request(`${server.url}/api/v1/events`, { method: "POST" }).on("error", () => {}),
+  );
+  try {
+    for (const upload of unfinished) upload.write(Buffer.alloc(LIMITS.bodyBytes - 1_000, " "));
+    const large = { text: "x".repeat(50_000) };
+    await expect.poll(() => sendOne(server, large)).toMatchObject(askedToWait(429));
+    for (const upload of unfinished) upload.destroy();
+    await expect.poll(() => sendOne(server, large)).toMatchObject({ accepted: 1 });
+  } finally {
+    await server.stop();
+  }
+});
