@@ -11,6 +11,8 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Please specify a region",
     "Unknown output format: bmp",
     "No address was given",
+    "That is a spreadsheet. Use the SheetEditor to change it.",
+    "Please use a shorter name, we need at most ten letters",
     "1 validation error for SearchArgs\ntimeout\n  Field required [type=missing, input_value={}, input_type=dict]",
     '[{"code":"invalid_type","path":["rate_limit"],"message":"Expected number, received string"}]',
     'data/when must match format "date"',
@@ -25,6 +27,8 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
   ],
   unknown_tool: [
     "Tool 'get_wether' not found",
+    "Outil inconnu",
+    "That is not one of the offered tools",
     "MCP error -32602: Tool frobnicate not found",
     "zap is not a valid tool, try one of [a, b].",
   ],
@@ -40,6 +44,9 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "404 Client Error: Not Found for url: https://shop.test/unavailable",
     'relation "invoices" does not exist',
     "No customer with id 7",
+    "The board does not exist, or you lack access to it",
+    "We have nothing on file for that plate",
+    "This listing is no longer available",
     "ファイルが見つかりません",
     "Файл не найден",
   ],
@@ -47,6 +54,13 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Another export is in progress",
     "The return period has ended",
     "That seat is taken",
+    "Validation failed: name has already been taken",
+    "The booking period for this course ended in May",
+    "Voting opens on Monday",
+    "You cannot review your own change",
+    "not_in_team",
+    "The basket is empty",
+    "Button b7 was not found in the latest snapshot",
     "Error: non-pending order cannot be modified",
     "Error: insufficient gift card balance to pay for the order",
     "A branch of that name already exists",
@@ -60,6 +74,7 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
   too_large: [
     "The attachment is bigger than 20 MB",
     "Response body is too large",
+    "The clip is 80 MB, but the limit is 50",
     "prompt is too long: 250000 tokens",
     "Upload exceeds the maximum size of 5 MB",
     "HTTP 413",
@@ -80,9 +95,14 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "ThrottlingException: Rate exceeded",
     "You exceeded your current quota",
     "Error 429",
+    "You are out of credits",
   ],
   unavailable: [
     "DNS lookup failed",
+    "Every connection attempt failed",
+    "The index is being upgraded",
+    "Firefox binary was not found",
+    "Der Dienst ist zurzeit nicht verfügbar",
     "Browser has been closed",
     "no healthy upstream",
     "fetch failed",
@@ -98,6 +118,8 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Please sign in",
     "Only admins can archive",
     "Bad credentials",
+    "Could not load the default credentials",
+    "You are not allowed to see payroll",
     "EACCES: permission denied, open '/etc/x'",
     "Incorrect API key provided",
     "SHOP_API_KEY is not set",
@@ -107,6 +129,7 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
   command_failed: [
     "Exit code 2\nconnection refused; permission denied; not found",
     "Command failed: make all",
+    "hg stopped with exit code(255)",
     "Command 'ls x' returned non-zero exit status 2.",
   ],
   internal: [
@@ -115,6 +138,8 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "Cannot read properties of undefined (reading 'id')",
     "'NoneType' object has no attribute 'get'",
     "KeyError: 'total'",
+    "Error executing tool lookup: 'total'",
+    "RangeError: Maximum call stack size exceeded",
     "Output validation error: 'id' is a required property",
   ],
   declined: [
@@ -123,6 +148,7 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
     "User rejected the call: it would time out",
     "PreToolUse:Write hook error: no writes here",
     "Blocked by policy",
+    "The prompt was stopped by the content filter",
     "no, we should keep the old name",
   ],
   cancelled: [
@@ -171,6 +197,33 @@ test("a shell's output is the command's, even with no exit code", () => {
   expect(failed({ tool: "Bash", message: "curl: connection refused" })).toBe("command_failed");
   expect(failed({ tool: "Bash", message: "Exit code 143\nCommand timed out after 30s" })).toBe("timeout");
   expect(failed({ tool: "stop_shell", message: "That shell is not running" })).toBe("precondition");
+});
+
+test.each<[string, string, FailureClass]>([
+  ["Bash", "Command contains a redirect that cannot be checked", "declined"],
+  ["Bash", "Writing outside the project requires manual approval", "declined"],
+  ["Bash", "Exit code 1\nthe deploy requires approval", "command_failed"],
+  ["Bash", "spawn /bin/fish ENOENT", "unavailable"],
+  ["Bash", "<tool_use_error>The working directory does not exist</tool_use_error>", "not_found"],
+  ["BashOutput", "No such shell: 4", "not_found"],
+])("%s saying %j is %s", (tool, message, expected) => expect(failed({ tool, message })).toBe(expected));
+
+test("only a coding agent's own tools pass on what a person typed", () => {
+  const message = "I think we should do the other one";
+  expect(failed({ tool: "Bash", message })).toBe("declined");
+  expect(failed({ tool: "find_city", message: "I need a bigger map" })).not.toBe("declined");
+});
+
+test.each([
+  ["send_fax", "send_fax is not registered", "unknown_tool"],
+  ["send_fax", "No handler is set up for 'send_fax'", "unknown_tool"],
+  ["send_fax", "Could not find `send_fax`. Try send_mail.", "unknown_tool"],
+  ["shell", "There is no tool called shell", "unknown_tool"],
+  ["send_fax", "Error executing tool send_fax: number not found", "not_found"],
+  ["send_fax", "client.send_fax is not a function", "internal"],
+  ["order", "order not found", "not_found"],
+])("the name %s in %j makes it %s", (tool, message, expected) => {
+  expect(failed({ tool, message })).toBe(expected);
 });
 
 test("a tool's name is no evidence", () => {

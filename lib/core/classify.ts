@@ -2,11 +2,17 @@ import type { FailureClass } from "./classes";
 import { plainError, statementOf } from "./error-text";
 import type { CallEvent } from "./event";
 import { CLASS_BY_CODE, classOfStatus, CODE_IN_TEXT, STATUS_IN_TEXT } from "./rules/codes";
-import { HARNESS_RULES, PERSON_REPLYING, PERSON_SPEAKING, SHELL_NOTE_RULES } from "./rules/harness";
+import {
+  HARNESS_RULES,
+  NAME_REFUSED,
+  PERSON_REPLYING,
+  PERSON_SPEAKING,
+  SHELL_NOTE_RULES,
+} from "./rules/harness";
 import { OTHER_LANGUAGE_RULES } from "./rules/languages";
-import { MESSAGE_RULES, OVERRIDING_RULES, WEAK_RULES } from "./rules/messages";
+import { BARE_KEY, MESSAGE_RULES, OVERRIDING_RULES, WEAK_RULES } from "./rules/messages";
 import { firstMatch, toWords, type Rule } from "./rules/rule";
-import { isShellTool, ownName } from "./tool-kinds";
+import { isBuiltInTool, isReadingTool, isShellTool, ownName } from "./tool-kinds";
 
 export type ClassifiableCall = Pick<
   CallEvent,
@@ -15,6 +21,7 @@ export type ClassifiableCall = Pick<
 
 export const CUT_OFF = new Set(["max_tokens", "model_context_window_exceeded"]);
 const EXAMINED_LENGTH = 1_500;
+const NAME_WITHIN = 80;
 
 /** The class of a failure, or undefined for a success. */
 export function classify(call: ClassifiableCall): FailureClass | undefined {
@@ -22,7 +29,7 @@ export function classify(call: ClassifiableCall): FailureClass | undefined {
   if (!call.isError) return undefined;
   if (call.stopReason && CUT_OFF.has(call.stopReason)) return "truncated";
   const text = plainError(call.message ?? "");
-  return byStructure(call, text) ?? byMessage(call.tool, text) ?? classOfCode(call.errorCode) ?? "unknown";
+  return byStructure(call, text) ?? byMessage(call, text) ?? classOfCode(call.errorCode) ?? "unknown";
 }
 
 /** These say little more than "something was wrong", so the message gets to speak first. */
@@ -47,14 +54,17 @@ function classOfCode(code: string | undefined): FailureClass | undefined {
   return CLASS_BY_CODE.get(code) ?? firstMatch(MESSAGE_RULES, text) ?? firstMatch(WEAK_RULES, text);
 }
 
-function byMessage(tool: string, text: string): FailureClass | undefined {
+function byMessage({ tool, message = "" }: ClassifiableCall, text: string): FailureClass | undefined {
   if (text === "") return undefined;
   const start = text.slice(0, EXAMINED_LENGTH);
   const byHarness = firstMatch(HARNESS_RULES, toWords(start));
   if (byHarness === "command_failed") return byShellNote(text);
   if (byHarness) return byHarness;
+  if (refusesName(start, tool)) return "unknown_tool";
   if (isSaidByPerson(text, PERSON_REPLYING)) return "declined";
-  if (isShellTool(tool)) return isSaidByPerson(text, PERSON_SPEAKING) ? "declined" : byShellNote(text);
+  // Other tools say "please", "we" and "you" in their own errors.
+  const mayBePerson = isBuiltInTool(tool) && isSaidByPerson(text, PERSON_SPEAKING);
+  if (isCommandOutput(tool, message)) return mayBePerson ? "declined" : byShellNote(text);
 
   const statement = withoutName(statementOf(text).slice(0, EXAMINED_LENGTH), tool);
   const rest = withoutName(start, tool);
@@ -66,9 +76,28 @@ function byMessage(tool: string, text: string): FailureClass | undefined {
     byStatusInText(rest) ??
     firstMatch(MESSAGE_RULES, toWords(rest)) ??
     firstMatch(WEAK_RULES, toWords(rest)) ??
-    (isSaidByPerson(text, PERSON_SPEAKING) ? "declined" : undefined)
+    (BARE_KEY.test(statement) ? "internal" : undefined) ??
+    (mayBePerson ? "declined" : undefined)
   );
 }
+
+/** Not so from a tool that only reads a shell's output, or when the runtime stopped the call before it ran. */
+function isCommandOutput(tool: string, message: string): boolean {
+  return isShellTool(tool) && !isReadingTool(tool) && !message.startsWith("<tool_use_error>");
+}
+
+/** Whether the thing that the message calls unknown is the very name that was called. */
+function refusesName(text: string, tool: string): boolean {
+  const name = text.includes(tool) ? tool : ownName(tool);
+  const at = name === "" ? -1 : text.indexOf(name);
+  if (at < 0 || at > NAME_WITHIN) return false;
+  const [before, after] = [text.slice(0, at), text.slice(at + name.length, at + name.length + NAME_WITHIN)];
+  // From a tool called `order`, "order not found" is about an order.
+  if (!isCompound(name) && !/(?:tool|function)\b/i.test(before)) return false;
+  return NAME_REFUSED.pattern.test(toWords(`${before}«»${after}`.replace(/['"`]/g, "")));
+}
+
+const isCompound = (name: string): boolean => /[_.-]|[a-z][A-Z]/.test(name);
 
 function byShellNote(text: string): FailureClass {
   return (
@@ -105,7 +134,7 @@ function isSaidByPerson(text: string, { pattern }: Rule): boolean {
 /** A tool called `set_timeout` has not timed out. */
 function withoutName(text: string, tool: string): string {
   const name = ownName(tool);
-  return /[_-]|[a-z][A-Z]/.test(name) ? text.replaceAll(name, "«»") : text;
+  return isCompound(name) ? text.replaceAll(name, "«»") : text;
 }
 
 const QUOTED = /(?<!\w)'[^'\n]{0,200}'(?!\w)|`[^`\n]{0,200}`|https?:\/\/\S+|(?<![\w.:])[~.]{0,2}\/[^\s:,]+/g;

@@ -1,15 +1,20 @@
-import type { FailureClass } from "./classes";
+import { blameOf, type FailureClass } from "./classes";
 import { classify } from "./classify";
 import { isObject, parseJson, type JsonObject } from "./json";
+import { toWords } from "./rules/rule";
 import {
+  ENVELOPE_MEMBER,
   ERROR_OPENING,
+  NOT_AN_ERROR,
   ORNAMENT,
   RECORD_MEMBER,
+  RELAYING_TOOL,
+  REMARK_MEMBER,
   REPORTING_TOOL,
   RUNTIME_NOTICE,
   SHORT_ERROR,
 } from "./rules/unflagged";
-import { isReadingTool, isShellTool } from "./tool-kinds";
+import { isReadingTool, isShellTool, ownName } from "./tool-kinds";
 
 export interface ToolResult {
   tool: string;
@@ -27,18 +32,24 @@ export interface UnflaggedFailure {
 const SHORT_LENGTH = 500;
 /** An error is small. A larger JSON value is data, and is not worth parsing. */
 const JSON_LENGTH = 20_000;
+const OPENS_OBJECT = /^(?:\[\s{0,20})?\{/;
 
 /** The failure that a tool returned as if it were a result, if it did. */
 export function findUnflaggedFailure({ tool, input, text }: ToolResult): UnflaggedFailure | undefined {
   const message = text.trimStart();
   const start = message.slice(0, SHORT_LENGTH);
   const byRuntime = RUNTIME_NOTICE.test(start);
-  if (!byRuntime && !(start.startsWith("{") ? isErrorObject(tool, message) : isErrorText(start, message))) {
+  if (
+    !byRuntime &&
+    !(OPENS_OBJECT.test(start) ? isErrorObject(tool, message) : isErrorText(start, message))
+  ) {
     return undefined;
   }
   // A command that exited with zero may print what it likes.
   if (!byRuntime && isShellTool(tool)) return undefined;
   const failureClass = classify({ tool: byRuntime ? "" : tool, isError: true, message }) ?? "unknown";
+  if (!byRuntime && RELAYING_TOOL.test(toWords(ownName(tool))) && !isOwnTrouble(failureClass, message))
+    return undefined;
   if (!byRuntime && isReadingTool(tool) && !isAboutTheReading(failureClass, message, input)) return undefined;
   return { class: failureClass, message };
 }
@@ -49,7 +60,7 @@ function isErrorText(start: string, message: string): boolean {
     .replace(ORNAMENT, "")
     .replaceAll("**", "")
     .trim();
-  if (/^(?:no|0|without) /i.test(line) && !/^no such /i.test(line)) return false;
+  if (NOT_AN_ERROR.test(line)) return false;
   return ERROR_OPENING.test(line) || (message.length <= SHORT_LENGTH && SHORT_ERROR.test(line));
 }
 
@@ -65,17 +76,51 @@ function isAboutTheReading(failureClass: FailureClass, message: string, input: u
   return isBrief && ["not_found", "denied", "too_large", "invalid_input"].includes(failureClass);
 }
 
+/** Such a tool has failed if its own dependency did, or if it says so of the call. */
+function isOwnTrouble(failureClass: FailureClass, message: string): boolean {
+  return (
+    blameOf(failureClass) === "environment" ||
+    /^(?:\{|error(?: \w{2,20}ing\b|: [^.\n]{1,80}\.?$))/i.test(message)
+  );
+}
+
 /** For an object that was cut short, or that Python printed. */
 const ERROR_AS_FIRST_MEMBER =
   /^\{\s{0,20}["'](?:error["']:\s?(?:["'][^"']|\{\s{0,20}["'])|(?:success|ok)["']:\s?false|status["']:\s?["']error)/i;
 
 /** Every sign that `reportsError` looks for has one of these words. Most results have none, and need no parsing. */
-const MAY_REPORT_ERROR = /error|fail|false|status|code/i;
+const MAY_REPORT_ERROR = /err|fail|false|status|code|^\{\s{0,20}"(?:message|detail|info|note|result)/i;
 
 function isErrorObject(tool: string, message: string): boolean {
+  const isList = message.startsWith("[");
+  if (isList && message.length > SHORT_LENGTH) return false;
   if (message.length <= JSON_LENGTH && !MAY_REPORT_ERROR.test(message)) return false;
   const value = message.length <= JSON_LENGTH ? parseJson(message) : undefined;
+  if (Array.isArray(value)) return isErrorInList(value, message);
   return isObject(value) ? reportsError(tool, value) : ERROR_AS_FIRST_MEMBER.test(message);
+}
+
+/** A tool that must return a list puts its error in one. A row that only has a column of that name reads as no class. */
+function isErrorInList([item, ...others]: unknown[], message: string): boolean {
+  const isAlone = isObject(item) && others.length === 0 && Object.keys(item).length === 1;
+  return isAlone && isSaid(item.error) && hasClass(message);
+}
+
+const hasClass = (message: string): boolean => classify({ tool: "", isError: true, message }) !== "unknown";
+
+/** An object with nothing but a remark and codes, such as `{"detail": "Not Found"}`, is judged by that remark. */
+function isBareComplaint(object: JsonObject): boolean {
+  const filled = Object.entries(object).filter(
+    ([key, value]) => value !== null && !ENVELOPE_MEMBER.test(key),
+  );
+  const [key = "", remark] = filled[0] ?? [];
+  if (filled.length !== 1 || !REMARK_MEMBER.test(key) || typeof remark !== "string") return false;
+  if (remark.length > SHORT_LENGTH) return false;
+  return (
+    isErrorText(remark.replaceAll("_", " "), remark) ||
+    Number(object.errcode ?? object.errno ?? 0) !== 0 ||
+    /rate limit/i.test(remark)
+  );
 }
 
 function reportsError(tool: string, object: JsonObject, isWrapped = false): boolean {
@@ -96,7 +141,8 @@ function reportsError(tool: string, object: JsonObject, isWrapped = false): bool
   const [only, ...others] = Object.values(object);
   if (isObject(only) && others.length === 0 && !isWrapped) return reportsError(tool, only, true);
   const code = Number(object.statusCode ?? object.status_code ?? status ?? object.code);
-  return code >= 400 && code <= 599 && [object.message, object.msg, object.detail, object.title].some(isSaid);
+  const hasRemark = Object.entries(object).some(([key, value]) => REMARK_MEMBER.test(key) && isSaid(value));
+  return (code >= 400 && code <= 599 && hasRemark) || isBareComplaint(object);
 }
 
 /** Many APIs send `"error": null`, `""`, `0`, `[]` or `{}` with every success. */

@@ -279,6 +279,19 @@ const STORIES: Record<string, Story> = {
     good: () => ({ timeout: 50 }),
     error: "The request timed out; raise timeout",
   },
+  "one value that fails, though the error holds the letters of the other": {
+    schema: object({ zone: text }),
+    bad: () => ({ zone: "eu" }),
+    good: () => ({ zone: "us" }),
+    error: "The cluster said no",
+  },
+  "a bound whose error speaks in the first person": {
+    schema: object({ stars: { ...integer, maximum: 5 } }),
+    bad: (n) => ({ stars: 8 + n }),
+    good: () => ({ stars: 5 }),
+    error: "We do five stars here",
+    finds: "out_of_range /stars",
+  },
   "a denial of one value": {
     schema: object({ repo: text }),
     bad: () => ({ repo: "secret" }),

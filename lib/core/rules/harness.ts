@@ -15,6 +15,7 @@ export const HARNESS_RULES: readonly Rule[] = [
     "(?:the )?user (?:has )?(?:interrupted|cancell?ed|aborted|stopped)",
     "(?:sibling|parallel) tool call",
     "streaming fallback",
+    "(?:tool )?permission … stream closed",
   ),
   opening(
     "declined",
@@ -22,16 +23,21 @@ export const HARNESS_RULES: readonly Rule[] = [
     "(?:the |this )?(?:tool|action|command|edit|plan)(?: use| call| execution)? (?:was |has been )?(?:rejected|declined|denied|not approved)",
     "(?:permission )?(?:denied|rejected|declined|blocked) by (?:the |a )?(?:user|human|operator|policy|hook|rule|guardrail)",
     "permission (?:to (?:use|read|edit|write|run)|for this|request|prompt|service)",
-    "(?:tool )?permission … (?:stream closed|not granted)",
+    "(?:tool )?permission … (?:not granted|auto-denied)",
     "\\w{1,20} requested permissions?",
     "(?:this|the) … (?:requires?|needs) (?:\\w{1,10} )?(?:approval|confirmation)",
+    "(?!exit code)[^\\n:]{1,160} (?:requires? (?:manual |explicit )?approval|cannot be auto-(?:allowed|approved))",
     "pre tool use",
     "hook … (?:denied|blocked)",
     "(?:\\w{1,12} ){0,2}(?:operation|command|execution) (?:was )?(?:blocked|stopped) by",
     "blocked:",
     "\\[[^\\]\\n]{1,200}\\]: blocked",
     "[^\\n]{1,300} was blocked\\. for security",
-    "(?:command )?contains … (?:substitution|expansion|obfuscation)",
+    // A check of a command line before it runs, which nobody was there to overrule.
+    "(?:\\w{1,10} )?command contains",
+    "contains … (?:substitution|expansion|obfuscation|statement|subshell|syntax)",
+    "dangerous \\w{1,12} (?:operation|command)|unhandled node type",
+    "[^\\n:]{1,160} (?:can|could) hide (?:arguments|commands)",
     // With nobody to ask, a runtime answers with the question that it would have asked.
     "(?:exit|enter|answer|allow|approve) [a-z ]{3,30}\\?$",
   ),
@@ -41,6 +47,7 @@ export const HARNESS_RULES: readonly Rule[] = [
     "timed out",
     "exit (?:code|status):? 124",
   ),
+  opening("unavailable", "[\\w.[\\]-]{1,60} is temporarily unavailable", "spawn \\S{1,300} e[a-z]{3,10}$"),
   opening("unknown_tool", "no such tool", "unknown tool"),
   opening("invalid_input", "input validation error", "invalid (?:tool )?(?:input|arguments|parameters) for"),
   opening(
@@ -50,6 +57,16 @@ export const HARNESS_RULES: readonly Rule[] = [
     "(?:the )?(?:process|script|program) (?:exited|failed|finished|completed|terminated) with",
   ),
 ];
+
+/** Said of the name that was called, which stands here as `«»`. */
+export const NAME_REFUSED = words(
+  "unknown_tool",
+  "(?<!(?:executing|calling|running|in|for) (?:tool )?)«» (?:tool |function )?(?:is |was |has )?(?:not (?:been )?(?:an? (?!function)|one of |among |in the )|not (?:be )?(?:found|registered|defined|known|recogni[sz]ed|offered)|does not exist|unknown|undefined|unregistered|matches no)\\w{0,20}",
+  "(?:unknown|unrecogni[sz]ed|unregistered|undefined|no such|(?:cannot|could not|unable to) (?:find|resolve))(?: (?:an? |the )?(?:tool|function|method|command|action|operation|handler|name)){0,2}(?: named| called)?:? «»",
+  "no (?:\\w{1,12} )?(?:tool|function|handler|method)s?(?: \\w{1,12}){0,5}:? «»",
+  "nothing(?: \\w{1,12}){0,2} (?:called|named|registered as|the name) «»",
+  "(?:tool|function|handler) (?:not found|not registered|unknown):? «»",
+);
 
 /** A shell's output is the command's, so only these notes of the runtime, anywhere in it, tell more. */
 export const SHELL_NOTE_RULES: readonly Rule[] = [
@@ -68,5 +85,5 @@ export const PERSON_SPEAKING = words(
 /** No tool begins an error like this, so these words count for more than any that follow. */
 export const PERSON_REPLYING = words(
   "declined",
-  "^(?:(?:no|wait),|nope|hmm+|actually|hold on|let'?s|why|can (?:you|we)|i (?:do not|want|would|meant|said))",
+  "^(?:(?:no|nope|wait),|hmm+|actually|hold on|let'?s|why|can (?:you|we)|i (?:do not (?:want|like|think)|want|would|meant|said))",
 );

@@ -3,6 +3,12 @@ import { fragments, type Rule } from "./rule";
 /** The commonest wording in Chinese, Japanese and Korean; then Russian; then German and Romance languages. */
 export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
   fragments(
+    "unknown_tool",
+    "未知的?工具|工具不存在|不明なツール|알 수 없는 도구",
+    "неизвестный инструмент",
+    "unbekanntes (?:tool|werkzeug)|outil inconnu|herramienta desconocida|ferramenta desconhecida|strumento sconosciuto",
+  ),
+  fragments(
     "rate_limited",
     "频繁|頻繁|限流|频率(?:限制|超)|请求过多|超出配额|レート制限|リクエストが多すぎ|요청이 너무 많",
     "слишком много запросов",
@@ -28,9 +34,9 @@ export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
   ),
   fragments(
     "unavailable",
-    "服务不可用|连接失败|无法连接|网络(?:错误|异常)|服务器(?:错误|繁忙)|系统繁忙|接続(?:でき|に失敗|エラー)|연결 ?(?:실패|할 수 없)",
+    "服务不可用|连接(?:失败|被拒绝|被重置|错误|已?断开)|维护中|メンテナンス|无法连接|网络(?:错误|异常)|服务器(?:错误|繁忙)|系统繁忙|接続(?:でき|に失敗|エラー)|연결 ?(?:실패|할 수 없)",
     "сервис недоступен|не удалось подключ",
-    "nicht erreichbar|verbindung (?:fehlgeschlagen|abgelehnt)|service indisponible|connexion refusée|servicio no disponible|serviço indisponível|servizio non disponibile",
+    "nicht erreichbar|verbindung (?:fehlgeschlagen|abgelehnt)|(?:service|serveur) … indisponible|(?:dienst|server) … nicht verfügbar|connexion refusée|servi(?:cio|dor) … disponible|servi(?:ço|dor) … indisponível|servizio non disponibile",
   ),
   fragments(
     "precondition",

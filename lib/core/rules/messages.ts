@@ -16,6 +16,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "wait \\d{1,6} ?(?:s|secs?|seconds?|minutes?) (?:before|and)",
     "resource (?:has been )?exhausted",
     "(?:hit|reached) your limit",
+    "(?:insufficient|out of|not enough|no more) (?:api )?credits",
   ),
   words(
     "too_large",
@@ -26,6 +27,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "too many (?:tokens|results|rows|bytes)",
     "(?:output|size|token) limit (?:was )?(?:reached|hit)",
     "(?:size|tokens|bytes) … (?:over|above) the … limit",
+    "(?:\\d{1,9} ?[kmg]i?b|characters|bytes|tokens)[;,.]? (?:but )?(?:the )?(?:limit|maximum|max) (?:is|of)",
     "(?:larger|bigger) than … \\d{0,9} ?(?:[kmg]i?b|bytes)",
     "too (?:many|much|large|big) to (?:read|return|display|show|process|fit)",
   ),
@@ -54,15 +56,21 @@ const VALIDATORS = words(
   "(?:failed to|cannot|could not) (?:parse|deserialize|unmarshal) … (?:arguments|param(?:eter)?s|input)",
 );
 
+/** Some APIs answer "validation failed" when the input is fine and the state is not. */
+const STATE_AS_VALIDATION = words(
+  "precondition",
+  "validation failed[^\\n]{0,200}?(?:already (?:exists|been taken)|no commits between)",
+);
+
 /** What a language's runtime says of a bug. It is full of "must" and "expected", which are not meant for the caller. */
 const RUNTIME_FAULTS = words(
   "internal",
   "(?:list|tuple|string) ind(?:ex out of range|ices must be)|unsupported operand|unhashable type|can only concatenate",
-  "values to unpack|cannot access local variable|referenced before assignment|codec cannot encode",
+  "values to unpack|cannot access local variable|referenced before assignment|codec cannot (?:en|de)code",
   "(?:running|closed) event loop|event loop is (?:closed|already running)|never awaited",
   "(?:undefined|null) is not an object|cannot convert undefined|circular structure|know how to serialize",
   "object reference not set",
-  "recursion depth|before initiali[sz]ation|unwrap\\(\\)",
+  "recursion depth|maximum call stack|before initiali[sz]ation|unwrap\\(\\)",
 );
 
 /** Wording that names one class, the more particular kinds first. */
@@ -77,10 +85,12 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "no tool by",
     "(?:tool|function) [^\\s:]{1,128} is not (?:defined )?in … tools?",
     "method not found",
+    "(?:function|tool) (?:is )?not (?:found|registered)|not (?:one of|among) the (?:\\w{1,12} )?tools",
   ),
   words("truncated", "(?:input|arguments|tool call) … (?:cut off|truncated)", "stop reason:? max tokens"),
   words("internal", "output validation", "output schema", "invalid (?:structured content|tools/call result)"),
   RUNTIME_FAULTS,
+  STATE_AS_VALIDATION,
   VALIDATORS,
   ...OVERRIDING_RULES,
   words(
@@ -95,17 +105,22 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:multiple|\\d{1,9}) (?:matches|occurrences)",
     "(?:patch|hunk|diff) … (?:not apply|failed)",
     "(?:hash|version|etag|sha) mismatch",
+    "(?:failed to|could not) find (?:the )?(?:expected lines|context)",
+    "(?:not found in|from) (?:the |a )?(?:current|latest|stale) (?:page )?snapshot",
   ),
+  // A service that will not say which of the two it is has most often been given a wrong name.
+  words("not_found", "(?:not exist|not (?:be )?found),? or … (?:permissions?|access|authori[sz]ed|private)"),
   words(
     "unavailable",
     "(?:posix )?spawn … enoent",
     "posix spawn",
     "executable (?:does not exist|(?:file )?not found)",
     "(?:is|are) not installed",
+    "(?:distribution|binary|executable|driver) … not found|not (?:found )?(?:in|on) (?:the |your )?\\$?path$",
     "(?:server|host|service|browser|extension|daemon) … not (?:running|connected|responding|reachable)",
     "(?:could not|cannot|unable to|failed to) resolve (?:host|address|['\"«])",
     "no such host",
-    "(?:browser|page|context|stream|channel|socket) (?:has been |was |is )?closed",
+    "(?:browser|page|target|context|stream|channel|socket) (?:has been |was |is )?closed",
     "(?:failed|unable) to (?:launch|spawn)",
     "no (?:\\w{1,12} )?(?:server|upstream|backend|worker)s? (?:is |are )?available|no healthy upstream",
     "unexpected token [^\\n]{0,40}(?:doctype|<html)",
@@ -128,7 +143,9 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:denied|declined|rejected|refused|blocked|not approved) by (?:the |a |an |your )?(?:user|human|operator|reviewer|policy|hook|guardrail|administrator)",
     "user (?:denied|declined|rejected|refused)",
     "(?:requires?|needs|awaiting) (?:user |human |manual )?approval",
-    "(?:content|safety|usage) policy",
+    "(?:content|safety|usage) (?:policy|filter|system)|moderation blocked",
+    "(?:command|operation) (?:is )?(?:not (?:allowed|whitelisted)|blocked|blacklisted)(?=:|\\.?$| by| for security)",
+    "disable-model-invocation",
     "(?:denied|blocked) by (?:your |a |the )?permission (?:rule|setting)s?",
   ),
   words(
@@ -149,7 +166,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:auth|authentication|authori[sz]ation|login|oauth) (?:has |is )?(?:failed|failure|required|error|expired)",
     "(?:requires?|needs) (?:re-?)?(?:authentication|authori[sz]ation|login)",
     "(?:invalid|incorrect|missing|expired|bad|revoked|no|wrong) (?:\\w{1,12} )?(?:api[ -]?key|credentials?|(?:access|auth|bearer|subscription) token|auth)",
-    "(?:invalid|expired|revoked) (?:token|grant)",
+    "(?:invalid|expired|revoked) (?:token|grant|(?:user|app|access|secret) key)",
     "(?:api[ -]?key|credentials?|access token) … (?:invalid|missing|expired|required|not (?:set|valid|found|configured|provided))",
     "token (?:has |is )?(?:expired|revoked|invalid)",
     "(?:insufficient|missing|lacks?|no|not have) (?:\\w{1,12} ){0,2}(?:permissions?|privileges?|scopes?|access)",
@@ -159,25 +176,27 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:fetching|crawling|scraping|domain|site) … (?:not allowed|blocked)",
     "unable to fetch from",
     "captcha|paywall|payment required|read-only (?:file system|mode|transaction)",
-    "(?:insufficient|out of) credits|credit balance",
+    "credit balance",
     "(?:requires?|needs) (?:an? )?(?:\\w{1,12} )?(?:subscription|licen[sc]e|admin|paid plan)|upgrade your|your plan does not",
     "must be (?:an? |the )?(?:admin|administrator|owner|logged in|signed in|authenticated)|only (?:an? |the )?(?:admin|administrator|owner)s? (?:can|may)",
     "(?:please|must|need to) (?:log|sign) ?in|(?:log|sign) ?in to (?:continue|confirm|view|access)",
     "(?:token|secret|key) environment variable",
-    "command (?:is )?not (?:allowed|permitted)",
+    "you (?:are not|were not) (?:allowed|permitted)",
+    "(?:find|locate|load) (?:\\w{1,12} ){0,2}credentials",
     "(?:session|login) (?:has )?expired|login needed|blocked by (?:cloudflare|(?:the |a )?firewall)",
   ),
   words(
     "unavailable",
     "(?:service|server|backend|upstream|api|database|system|provider|endpoint|temporarily|currently) (?:is )?(?:\\w{1,12}ly )?(?:unavailable|down|busy|offline|not available)",
-    "connect(?:ion)? (?:was |is )?(?:refused|reset|closed|lost|failed|error|aborted|terminated|issue)",
+    "connect(?:ion)? (?:attempts? |was |is )?(?:refused|reset|closed|lost|failed|error|aborted|terminated|issue)",
     "(?:could not|cannot|unable to|failed to) (?:connect|reach|establish)",
     "(?:not|no longer) connected|disconnected|unreachable|overloaded|over capacity|capacity exceeded",
-    "bad gateway|(?:internal )?server error|(?:under|for) maintenance",
+    "bad gateway|(?:internal )?server error|(?:under|for|scheduled) maintenance|being (?:upgraded|restarted|redeployed)|back (?:soon|shortly)",
     "network (?:error|failure|request failed)|fetch failed|socket hang up|broken pipe|transport (?:is )?closed",
     "getaddrinfo|name or service not known|name resolution|name not resolved|net::err|max retries exceeded",
     "certificate (?:verify|verification|has expired)|self[ -]signed certificate|(?:ssl|tls) (?:error|handshake)",
-    "database is locked|too many connections|deadlock|no space left|out of memory|circuit (?:breaker )?(?:is )?open",
+    "verify the (?:first|leaf) (?:certificate|signature)|network (?:restrictions?|issues?|problems?)",
+    "database is locked|too many (?:connections|clients)|deadlock|no space left|out of memory|circuit (?:breaker )?(?:is )?open",
     "closed (?:the )?connection|session (?:was )?terminated|too many redirects|local issuer certificate",
     "dns (?:lookup|error|failure)|proxy error|browser crashed|empty reply|starting up|experiencing (?:issues|problems)|outage",
   ),
@@ -187,7 +206,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:null pointer|null reference|class cast|index out of bounds) exception",
     "cannot (?:read|set|destructure) propert(?:y|ies)",
     "is not (?:a function|a constructor|defined|iterable|subscriptable|callable|json serializable)",
-    "none type|has no attribute|nil pointer|segmentation fault|panicked at|panic:|maximum call stack",
+    "none type|has no attribute|nil pointer|segmentation fault|panicked at|panic:",
     "no module named|cannot find module|no such table",
   ),
   words(
@@ -204,7 +223,11 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:is|was|has been|has) (?:locked|closed|archived|expired|suspended|frozen|cancell?ed|shipped|disabled)",
     "precondition|conflicts?|duplicate (?:key|entry)|(?:unique|foreign key) constraint|uncommitted changes",
     "(?:still|currently) (?:running|processing|in progress|in use)|nothing to (?:commit|undo)|stale",
-    "(?:window|period|deadline) has (?:passed|ended|closed)",
+    "(?:window|period|deadline|booking|registration|sales?) … (?:has passed|ended|closed|expired)",
+    "opens (?:on|at|in|\\d{1,4})|too (?:early|late) to",
+    "not (?:in|inside) (?:an? |the |this )?(?:\\w{1,12} )?(?:repository|channel|session|project|team)|not a (?:member|git repository)",
+    "cannot … your own|no (?:commits|changes) (?:between|added|staged)|(?:modal|dialog) (?:state|is open)",
+    "(?:cart|basket|queue|stack|history|clipboard) is empty",
     "must be [a-z]{2,16}ed to [a-z]{2,16}",
     "not attached|detached from",
     "another … in progress|has ended|not (?:verified|activated|confirmed)",
@@ -218,19 +241,24 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "could not resolve to",
     "no … (?:found|exists?|matches|matching|named|with (?:the |that |this )?(?:id|name))",
     "(?:has been|was) (?:deleted|removed)",
+    "(?:video|page|post|article|link|listing) is (?:no longer available|unavailable|gone)",
+    "(?:nothing|no record) on file",
     "(?:does|did) not match any (?!of)[a-z]{2,20}|nothing (?:matched|matches)",
   ),
 ];
+
+/** Python prints a `KeyError` as the key alone, in quotes. */
+export const BARE_KEY = /(?:^|: )'[\w.-]{1,60}'$/;
 
 /** Wording that only suggests a class. It counts when nothing else in the message does. */
 export const WEAK_RULES: readonly Rule[] = [
   words(
     "command_failed",
-    "exit(?:ed)? (?:with )?(?:code|status):? -?[1-9]\\d{0,9}",
+    "exit(?:ed)? (?:with )?(?:code|status)(?::? |\\()-?[1-9]\\d{0,9}",
     "non-?zero (?:exit|status|return)",
     "command (?:execution )?failed|called process error",
   ),
-  words("unavailable", "^unavailable", "try again (?:later|in)", "retry later", "failed to fetch$"),
+  words("unavailable", "(?:^|: )unavailable$", "try again (?:later|in)", "retry later", "failed to fetch$"),
   words("too_large", "narrow (?:down )?(?:the|your)"),
   words(
     "precondition",
@@ -263,7 +291,8 @@ export const WEAK_RULES: readonly Rule[] = [
     "unbalanced|unclosed|(?:un|not )pars[ea]{1,2}ble|(?:cannot|could not) interpret|only one",
     "please (?:provide|specify|supply|enter|pass)|no … (?:given|provided|specified|supplied)",
     "(?:beyond|past) the end|is (?:after|before|later than|earlier than)|resolved to \\d{1,9} elements",
-    "use (?:the )?… (?:instead|tool)",
+    "use … (?:instead|tool)|use the \\w{1,20}(?: \\w{1,20})? to",
+    "match exactly|is a (?:substring|prefix|subset) of|not (?:well-?)?(?:seriali[sz]able|formed)",
   ),
   words(
     "internal",

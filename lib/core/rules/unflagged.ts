@@ -25,19 +25,34 @@ export const ERROR_OPENING = anyOf(
 export const SHORT_ERROR = anyOf(
   /^(?:sorry, )?(?:failed to|unable to|could ?n[o']t|can ?not|can't) \w/,
   /^(?:invalid|unsupported|missing required|unknown (?:tool|action|command|function)|no such) /,
-  /^(?:(?:permission|access) denied|unauthori[sz]ed|forbidden|rate limit (?:exceeded|reached)|too many requests)/,
+  /^(?:(?:permission|access) denied|unauthori[sz]ed|forbidden|(?:authentication|authori[sz]ation|login) (?:is )?required|not (?:authenticated|authori[sz]ed|logged in|connected)|rate limit (?:exceeded|reached)|too many requests)/,
   /^(?:http(?:\/[\d.]{1,3})? [45]\d\d|[45]\d\d (?:bad|not|internal|service|unauthori[sz]ed|forbidden|too|client|server))\b/,
   /^(?:\S{1,200} ){0,5}(?:not found|does not exist|timed out)(?:$|[.:!]| (?:at|in|for|after) )/,
   /^(?:\S{1,30} ){1,4}is (?:invalid|required|not valid)(?:$|[.:!])/,
   /^[^\s,，。]{0,30}(?:失败|失敗|不存在|出错)|^(?:无法|無法|не удалось)|に失敗しました/,
 );
 
+/** Opens like an error, but counts things or denies that there is one. */
+export const NOT_AN_ERROR = /^(?:no(?! such)|0|without) |^\w{1,12}: \d{1,2}(?:$|,? ?\w{1,12}: \d)/i;
+
+/** Members in which an object says something in words. */
+export const REMARK_MEMBER =
+  /^(?:message|msg|errmsg|detail|title|body|info|information|note|reason|result)$/i;
+
+/** Members that say how a call went, and hold nothing that was asked for. */
+export const ENVELOPE_MEMBER =
+  /(?:code|status|errno|^ret|url|(?:request|trace|log)_?id|timestamp|^type|^path)$/i;
+
+/** A tool that gives back what it was given, in some form, or a record of an error elsewhere. */
+export const RELAYING_TOOL =
+  /(?:^|[ .-])(?:think|thinking|echo|translate|transcribe|summari[sz]e|(?:get|latest|last) (?:event|exception|error|stacktrace))(?:$|[ .-])/;
+
 /** Marks, bullets and heading signs ahead of the words. */
 export const ORNAMENT = /^(?:[\s#*❌⛔🚫❗⚠✗✘×]|\uFE0F){1,12}/u;
 
 /** Members that make an object a record of something, such as a job, rather than an answer to this call. */
 export const RECORD_MEMBER =
-  /^(?:id|uuid|(?:job|run|task|build|workflow|deployment|execution|pipeline|payment|order|transaction|batch|event)_?(?:id)?|conclusion|(?:created|started|finished|completed|updated)_?(?:at|on))$/i;
+  /^(?:id|uu?id|(?:job|run|task|build|workflow|deployment|execution|pipeline|payment|order|transaction|batch|event)_?(?:id)?|conclusion|(?:created|started|finished|completed|updated)_?(?:at|on))$/i;
 
 /** A tool that reports on other work, whose failure is a correct answer. */
 export const REPORTING_TOOL = /status|job|poll|build|deployment|health|validat|verif|lint|check(?!out)/i;

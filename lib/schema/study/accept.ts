@@ -59,9 +59,16 @@ export function isCause(cohort: Cohort, weighed: Weighed): boolean {
       return (
         isRefusal &&
         fixedAlone >= 1 &&
-        trait.values.every((value) => hits.every(({ message }) => message.includes(value)))
+        trait.values.every((value) => hits.every((failure) => spellsOut(failure, value)))
       );
   }
+}
+
+/** As a word of its own: "status" does not list `us`. */
+function spellsOut({ message }: Compared, value: string): boolean {
+  const parts = message.split(value);
+  const isJoined = (before = "", after = "") => /[a-z\d]/i.test(before.slice(-1) + after.slice(0, 1));
+  return parts.slice(1).some((after, index) => !isJoined(parts[index], after));
 }
 
 /** "No more than 14 nights" holds for every call. "No more than 3 are left" is a state of the world. */
