@@ -7,11 +7,13 @@ import {
   NAME_REFUSED,
   PERSON_REPLYING,
   PERSON_SPEAKING,
+  REFUSED_FOR_A_REASON,
   SHELL_NOTE_RULES,
 } from "./rules/harness";
 import { OTHER_LANGUAGE_RULES } from "./rules/languages";
-import { BARE_KEY, MESSAGE_RULES, OVERRIDING_RULES, WEAK_RULES } from "./rules/messages";
+import { MESSAGE_RULES, OVERRIDING_RULES, VALIDATORS } from "./rules/messages";
 import { firstMatch, toWords, type Rule } from "./rules/rule";
+import { BARE_KEY, WEAK_RULES } from "./rules/weak";
 import { isBuiltInTool, isReadingTool, isShellTool, ownName } from "./tool-kinds";
 
 export type ClassifiableCall = Pick<
@@ -57,7 +59,9 @@ function classOfCode(code: string | undefined): FailureClass | undefined {
 function byMessage({ tool, message = "" }: ClassifiableCall, text: string): FailureClass | undefined {
   if (text === "") return undefined;
   const start = text.slice(0, EXAMINED_LENGTH);
-  const byHarness = firstMatch(HARNESS_RULES, toWords(start));
+  const startWords = toWords(start);
+  if (REFUSED_FOR_A_REASON.test(startWords) && VALIDATORS.pattern.test(startWords)) return "invalid_input";
+  const byHarness = firstMatch(HARNESS_RULES, startWords);
   if (byHarness === "command_failed") return byShellNote(text);
   if (byHarness) return byHarness;
   if (refusesName(start, tool)) return "unknown_tool";
@@ -123,7 +127,7 @@ function byCodeInText(text: string): FailureClass | undefined {
 function byStatusInText(text: string): FailureClass | undefined {
   if (/^[45]\d\d$/.test(text)) return classOfStatus(Number(text));
   const match = STATUS_IN_TEXT.exec(text);
-  return match ? classOfStatus(Number(match[1] ?? match[2])) : undefined;
+  return match ? classOfStatus(Number(match[1] ?? match[2] ?? match[3])) : undefined;
 }
 
 function isSaidByPerson(text: string, { pattern }: Rule): boolean {

@@ -40,7 +40,7 @@ function isLeadIn(line: string): boolean {
 }
 
 const ERROR_FIELD =
-  /^(?:errors?|err|(?:error_?|err_?|status_?)?(?:code|type|message|msg|description)|detail|reason|title|info|information|note|body|path|loc|results?)$/i;
+  /^(?:errors?|err|(?:error_?|err_?|status_?)?(?:code|type|message|msg|description)|detail|status|reason|title|info|information|note|body|path|loc|results?)$/i;
 
 function errorFields(value: unknown, depth: number): string[] {
   if (typeof value === "string") return depth > 0 && value.trim() ? [linesOf(value)[0] ?? ""] : [];

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { ToolDefinition } from "./event";
 import { canonicalJson } from "./json";
 
 /** 96 bits of SHA-256 over the parts, as hex. */
 export function hashOf(...parts: (string | number)[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
+  return hash("sha256", JSON.stringify(parts)).slice(0, 24);
 }
 
 /** Anthropic's ids never repeat, so they name an event on every route. Other sources reuse theirs. */

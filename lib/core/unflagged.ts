@@ -4,7 +4,10 @@ import { isObject, parseJson, type JsonObject } from "./json";
 import { toWords } from "./rules/rule";
 import {
   ENVELOPE_MEMBER,
+  ERROR_MEMBER,
   ERROR_OPENING,
+  ERROR_PAGE,
+  FAILED_STATUS,
   NOT_AN_ERROR,
   ORNAMENT,
   RECORD_MEMBER,
@@ -55,6 +58,7 @@ export function findUnflaggedFailure({ tool, input, text }: ToolResult): Unflagg
 }
 
 function isErrorText(start: string, message: string): boolean {
+  if (ERROR_PAGE.test(start)) return true;
   const lineEnd = start.indexOf("\n");
   const line = (lineEnd < 0 ? start : start.slice(0, lineEnd))
     .replace(ORNAMENT, "")
@@ -80,7 +84,7 @@ function isAboutTheReading(failureClass: FailureClass, message: string, input: u
 function isOwnTrouble(failureClass: FailureClass, message: string): boolean {
   return (
     blameOf(failureClass) === "environment" ||
-    /^(?:\{|error(?: \w{2,20}ing\b|: [^.\n]{1,80}\.?$))/i.test(message)
+    /^(?:\{|api error|error(?: \w{2,20}ing\b|: [^.\n]{1,80}\.?$))/i.test(message)
   );
 }
 
@@ -130,19 +134,25 @@ function reportsError(tool: string, object: JsonObject, isWrapped = false): bool
   const isRecord = !("jsonrpc" in object) && Object.keys(object).some((key) => RECORD_MEMBER.test(key));
   const word = [status, object.result].find((value) => typeof value === "string")?.toLowerCase();
   if (isRecord) return !REPORTING_TOOL.test(tool) && (success === false || ok === false) && isSaid(error);
-  if (word === "failed" || word === "failure" || word === "fail") return !REPORTING_TOOL.test(tool);
+  if (FAILED_STATUS.test(word ?? "")) return !REPORTING_TOOL.test(tool);
   if (success === false || ok === false || word === "error" || object.type === "error") return true;
-  if ([error, object.error_message, object.errorMessage].some(isSaid)) return true;
+  if (Object.entries(object).some(([key, value]) => ERROR_MEMBER.test(key) && isSaid(value))) return true;
   if (isSaid(errors)) return !isSaid(data) && !isSaid(results) && !REPORTING_TOOL.test(tool);
   if (Array.isArray(results) && results.length > 0) {
     return results.every((item) => isObject(item) && item.success === false && isSaid(item.error));
   }
+  if (isValidatorDetail(object)) return true;
   // An answer may be wrapped under the name of what it is about.
   const [only, ...others] = Object.values(object);
   if (isObject(only) && others.length === 0 && !isWrapped) return reportsError(tool, only, true);
   const code = Number(object.statusCode ?? object.status_code ?? status ?? object.code);
   const hasRemark = Object.entries(object).some(([key, value]) => REMARK_MEMBER.test(key) && isSaid(value));
   return (code >= 400 && code <= 599 && hasRemark) || isBareComplaint(object);
+}
+
+/** FastAPI's answer to a bad request. */
+function isValidatorDetail({ detail }: JsonObject): boolean {
+  return Array.isArray(detail) && isObject(detail[0]) && "loc" in detail[0] && "msg" in detail[0];
 }
 
 /** Many APIs send `"error": null`, `""`, `0`, `[]` or `{}` with every success. */

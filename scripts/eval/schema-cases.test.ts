@@ -112,6 +112,14 @@ const STORIES: Record<string, Story> = {
     finds: "enum_mismatch /step/to",
     suggests: "N",
   },
+  "another word each time for one of many choices, in an array": {
+    schema: object({ pots: list(object({ glaze: { enum: [..."abcdefghijklmnop", "celadon"] } })) }),
+    bad: (n) => ({ pots: [{ glaze: "a" }, { glaze: ["green", "jade", "mint"][n] }] }),
+    good: () => ({ pots: [{ glaze: "a" }, { glaze: "celadon" }] }),
+    error: "Bad glaze",
+    finds: "enum_mismatch /pots/*/glaze",
+    suggests: "celadon",
+  },
   "a synonym that shares no word": {
     schema: closed({ trip: closed({ destination: text, origin: text }, "destination", "origin") }),
     bad: (n) => ({ trip: { origin: "Oslo", city: `Town ${n}` } }),
@@ -195,6 +203,21 @@ const STORIES: Record<string, Story> = {
     good: (n) => ({ channel: `C0${n}4BE91L`, text: `Note ${n}` }),
     error: "channel_not_found",
     finds: "undeclared_constraint /channel",
+  },
+  "a name without its owner": {
+    schema: object({ repo: text }),
+    bad: (n) => ({ repo: ["maps", "docs", "site"][n] }),
+    good: (n) => ({ repo: ["geo/maps", "geo/docs", "", "web/shop"][n] }),
+    error: "list index out of range",
+    finds: "undeclared_constraint /repo",
+  },
+  "an abbreviation for a time zone": {
+    schema: object({ zone: text }),
+    bad: (n) => ({ zone: ["JST", "MST", "BST"][n] }),
+    good: (n) => ({ zone: ["Asia/Tokyo", "America/Denver", "", "Europe/Oslo"][n] }),
+    error: "Zone not found",
+    finds: "undeclared_constraint /zone",
+    suggests: "IANA",
   },
   "a maximum that the error states": {
     schema: object({ page_size: integer }),
@@ -303,6 +326,12 @@ const STORIES: Record<string, Story> = {
     bad: (n) => ({ id: 9_000 + n }),
     good: (n) => ({ id: 100 + n }),
     error: (n) => `No ticket ${9_000 + n}`,
+  },
+  "high ids that are called invalid": {
+    schema: object({ ticket: integer }),
+    bad: (n) => ({ ticket: 9_000 + n }),
+    good: (n) => ({ ticket: 100 + n }),
+    error: "Invalid id",
   },
   "files that do not exist": {
     schema: object({ path: text }),

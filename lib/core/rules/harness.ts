@@ -15,11 +15,12 @@ export const HARNESS_RULES: readonly Rule[] = [
     "(?:the )?user (?:has )?(?:interrupted|cancell?ed|aborted|stopped)",
     "(?:sibling|parallel) tool call",
     "streaming fallback",
+    "\\[?tool result (?:is )?missing",
     "(?:tool )?permission … stream closed",
   ),
   opening(
     "declined",
-    "(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:does not want|did not (?:approve|allow|confirm|answer)|denied|declined|rejected|refused|skipped|chose (?:not|to)|dismissed)",
+    "(?:\\w{1,20}: )?(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:does not want|did not (?:approve|allow|confirm|answer)|denied|declined|rejected|refused|skipped|chose (?:not|to)|dismissed)",
     "(?:the |this )?(?:tool|action|command|edit|plan)(?: use| call| execution)? (?:was |has been )?(?:rejected|declined|denied|not approved)",
     "(?:permission )?(?:denied|rejected|declined|blocked) by (?:the |a )?(?:user|human|operator|policy|hook|rule|guardrail)",
     "permission (?:to (?:use|read|edit|write|run)|for this|request|prompt|service)",
@@ -58,12 +59,17 @@ export const HARNESS_RULES: readonly Rule[] = [
   ),
 ];
 
+/** Names nobody who said no, so the reason that follows may be a validator's. */
+export const REFUSED_FOR_A_REASON =
+  /^(?:the )?(?:tool call|tool|call|request) (?:was )?(?:rejected|refused|aborted|cancell?ed)(?::| because)/;
+
 /** Said of the name that was called, which stands here as `«»`. */
 export const NAME_REFUSED = words(
   "unknown_tool",
-  "(?<!(?:executing|calling|running|in|for) (?:tool )?)«» (?:tool |function )?(?:is |was |has )?(?:not (?:been )?(?:an? (?!function)|one of |among |in the )|not (?:be )?(?:found|registered|defined|known|recogni[sz]ed|offered)|does not exist|unknown|undefined|unregistered|matches no)\\w{0,20}",
-  "(?:unknown|unrecogni[sz]ed|unregistered|undefined|no such|(?:cannot|could not|unable to) (?:find|resolve))(?: (?:an? |the )?(?:tool|function|method|command|action|operation|handler|name)){0,2}(?: named| called)?:? «»",
+  "(?<!(?:executing|calling|running|in|for) (?:tool )?)«» (?:tool |function )?(?:is |was |has )?(?:not (?:been )?(?:an? (?!function)|one of |among |in the )|not (?:be )?(?:found|registered|defined|known|recogni[sz]ed|offered|available)|not something|does not exist|unknown|undefined|unregistered|no tool|matches no)\\w{0,20}",
+  "(?:unknown|unrecogni[sz]ed|unregistered|undefined|unavailable|non-?existent|no such|(?:cannot|could not|unable to) (?:find|resolve|dispatch|route))(?: (?:an? |the )?(?:tool|function|method|command|action|operation|handler|name)){0,2}(?: named| called)?:? «»",
   "no (?:\\w{1,12} )?(?:tool|function|handler|method)s?(?: \\w{1,12}){0,5}:? «»",
+  "not (?:provide|offer|have|expose|know|support|recogni[sz]e|implement)(?: (?:an?|any|the) (?:tool|function)(?: named| called)?)? «»",
   "nothing(?: \\w{1,12}){0,2} (?:called|named|registered as|the name) «»",
   "(?:tool|function|handler) (?:not found|not registered|unknown):? «»",
 );
@@ -77,8 +83,10 @@ export const SHELL_NOTE_RULES: readonly Rule[] = [
 /** Some runtimes pass on the reason that a person typed for refusing a call, with nothing around it. */
 export const PERSON_SPEAKING = words(
   "declined",
-  "^(?:please|wait|stop|ok|okay|instead|do not|just|use)",
-  "(?:i|we|you) (?:do|need|want|think|meant?|said|should|have|already|will|would)",
+  // Programs say these too, but in whole sentences.
+  "^(?:please|wait|stop|ok|okay|instead|do not|just|use|you|skip|leave|keep)(?![^\\n]{0,600}\\.$)",
+  "(?:i|we) (?:do|need|want|think|meant?|said|should|have|already|will|would)",
+  "you (?:should|forgot|missed)|instead$|^that['’]?s",
   "should (?:i|we)",
 );
 

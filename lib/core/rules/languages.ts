@@ -10,7 +10,7 @@ export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
   ),
   fragments(
     "rate_limited",
-    "频繁|頻繁|限流|频率(?:限制|超)|请求过多|超出配额|レート制限|リクエストが多すぎ|요청이 너무 많",
+    "频繁|頻繁|限流|频率(?:限制|超)|请求过多|超出配额|(?:次数|配额|额度)[^，。]{0,6}(?:上限|用完|用尽|超)|回数[^。]{0,6}上限|レート制限|リクエストが多すぎ|요청이 너무 많",
     "слишком много запросов",
     "zu viele anfragen|trop de requêtes|demasiadas (?:solicitudes|peticiones)|muitas (?:requisições|solicitações)|troppe richieste",
   ),
@@ -40,21 +40,21 @@ export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
   ),
   fragments(
     "precondition",
-    "已存在|已经|请先|請先|余额不足|库存不足|尚未|既に|すでに|이미|먼저",
+    "已存在|已经|请先|請先|余额不足|库存不足|已[满被过取关结]|售罄|満[席室員]|在庫|残高|尚未|既に|すでに|이미|먼저",
     "уже существует|недостаточно",
-    "existiert bereits|bereits vorhanden|existe déjà|ya existe|já existe|esiste già|insuffisant|insuficiente",
+    "existiert bereits|bereits vorhanden|existe déjà|ya existe|já existe|esiste già|ausgebucht|ausverkauft|agotad|esgotad|épuisé|insuffisant|insuficiente",
   ),
   fragments(
     "not_found",
-    "不存在|未找到|找不到|没有找到|未查询到|見つかりません|存在しません|찾을 수 없|존재하지 않",
+    "不存在|未找到|找不到|[没未]有?(?:找|查|查询|搜索|获取)到|查无|无此|見つかりません|存在しません|찾을 수 없|존재하지 않",
     "не найден|не существует",
-    "nicht gefunden|existiert nicht|introuvable|non trouvé|n'existe pas|n(?:o|ão) (?:encontrad|existe)|no se (?:encontró|encuentra)|non trovat|non esiste",
+    "nicht gefunden|existiert nicht|introuvable|non trouvé|n'existe pas|n(?:o|ão) (?:encontrad|existe)|no se (?:encontró|encuentra|ha encontrado)|no hay ning|aucune? … (?:trouvé|correspond)|keine? … gefunden|nenhuma? … encontrad|non trovat|non esiste",
   ),
   fragments(
     "invalid_input",
-    "无效|無効|無效|非法|不合法|参数|參數|格式(?:错误|不正确)|不能为空|必须|缺少|不支持|不正|必須|잘못된|유효하지 않|필수",
-    "неверн|некорректн|недопустим|обязательн",
-    "ungültig|erforderlich|invalide|obligatoire|inválid|no válid|obligatori|obrigatóri|non valid",
+    "无效|無効|無效|非法|不合法|参数|參數|格式|不正确|有误|应为|只能|仅可|仅支持|超出范围|形式|不能为空|必须|缺少|不支持|不正|必須|잘못된|유효하지 않|필수",
+    "неверн|некорректн|недопустим|обязательн|долж(?:ен|н)",
+    " (?:muss|müssen|doit|doivent|debe|deben|deve|devem) |ungültig|erforderlich|invalide|obligatoire|inválid|no válid|obligatori|obrigatóri|non valid",
   ),
   fragments(
     "internal",

@@ -2,12 +2,17 @@ import { words, type Rule } from "./rule";
 
 /** Wording that outranks an HTTP status: APIs throttle with 400 and 403, and refuse large bodies with 400. */
 export const OVERRIDING_RULES: readonly Rule[] = [
+  // A limit on one call is no limit on how often to call.
+  words(
+    "too_large",
+    "(?:limit|quota) … \\d{1,9} (?:rows|items|results|records|per (?:page|call|request))(?! (?:per|an?) (?:second|minute|hour|day|month))",
+  ),
   words(
     "rate_limited",
     "rate[ -]?limit(?:s|ed|ing)?",
     "too many (?:\\w{1,12} )?(?:requests|calls|attempts)",
     "throttl(?:ed|ing)",
-    "(?:requests?|calls?) too (?:quickly|fast|often|frequent(?:ly)?)",
+    "(?:requests?|calls?|sending|going) too (?:quickly|fast|often|frequent(?:ly)?)",
     "quota … (?:exceeded|exhausted|reached|used up)",
     "(?:exceeded|exhausted|reached|hit|insufficient|over) … quota",
     "(?<!per[ -])(?:usage|api|concurrency|request|call|daily|hourly|monthly|session|weekly) limit",
@@ -16,6 +21,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "wait \\d{1,6} ?(?:s|secs?|seconds?|minutes?) (?:before|and)",
     "resource (?:has been )?exhausted",
     "(?:hit|reached) your limit",
+    "(?:used (?:up )?all|run out of) … (?:requests|calls|searches|credits)",
     "(?:insufficient|out of|not enough|no more) (?:api )?credits",
   ),
   words(
@@ -24,6 +30,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "exceed(?:s|ed|ing)? … (?:tokens?|size|bytes|characters|context (?:length|window)|[kmg]i?b)",
     "(?:size|tokens?|length|content|output|response) … exceed(?:s|ed)",
     "max(?:imum)? (?:context|content) length",
+    "(?:dimensions?|resolution|pixels|pages|rows) … exceeds? … (?:limit|maximum)",
     "too many (?:tokens|results|rows|bytes)",
     "(?:output|size|token) limit (?:was )?(?:reached|hit)",
     "(?:size|tokens|bytes) … (?:over|above) the … limit",
@@ -34,7 +41,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
 ];
 
 /** The wording of validators. It names fields and values, which must not be read as other classes. */
-const VALIDATORS = words(
+export const VALIDATORS = words(
   "invalid_input",
   "(?<!output )validation (?:errors?|failed|exception)",
   "zod error",
@@ -46,11 +53,14 @@ const VALIDATORS = words(
   "(?:unexpected|unknown|unrecogni[sz]ed|additional|extra) (?:keyword )?(?:parameters?|arguments?|fields?|propert(?:y|ies)|keys?|inputs?|options?)",
   "positional arguments?",
   "wrong number of arguments",
+  "wrong type|(?<!(?:undefined|null) )is not (?:an? )?(?:number|numeric|integer|boolean|list|array|string)",
   "mutually exclusive|no (?:parameter|argument|option) named|operator does not exist",
   "does not exist on type|cannot query field",
   "is not (?:of type|one of|valid under)",
   "(?:input|value|string|array|number) (?:should|must) (?:be|have|match|contain)",
   "must (?:not )?(?:be|have) (?:an? )?(?:string|number|integer|boolean|array|object|equal to|one of|fewer than|more than)",
+  "(?:must|should|has to|needs to) be (?:an? )?(?:numeric|number|whole|integer|positive|list|true or false|between)",
+  "violates (?:not-null|check) constraint|(?:not null|check) constraint failed",
   "must match (?:pattern|format)",
   "expected … (?:received|but got)",
   "(?:failed to|cannot|could not) (?:parse|deserialize|unmarshal) … (?:arguments|param(?:eter)?s|input)",
@@ -70,6 +80,11 @@ const RUNTIME_FAULTS = words(
   "(?:running|closed) event loop|event loop is (?:closed|already running)|never awaited",
   "(?:undefined|null) is not an object|cannot convert undefined|circular structure|know how to serialize",
   "object reference not set",
+  "cannot unpack|truth value of|not supported between instances|(?:float|integer) division (?:or modulo )?by zero|not (?:yet )?implemented|changed size during iteration",
+  "concurrent modification exception|index was outside|assignment to constant|sequence contains no",
+  // The tool read an empty answer as JSON, or its own answer broke its own model.
+  "expecting value: line 1 column 1|unexpected end of json input",
+  "validation errors? for (?:[a-z]{1,30} ){0,4}(?:response|result|output)(?=\\s)",
   "recursion depth|maximum call stack|before initiali[sz]ation|unwrap\\(\\)",
 );
 
@@ -85,7 +100,9 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "no tool by",
     "(?:tool|function) [^\\s:]{1,128} is not (?:defined )?in … tools?",
     "method not found",
-    "(?:function|tool) (?:is )?not (?:found|registered)|not (?:one of|among) the (?:\\w{1,12} )?tools",
+    "(?:function|tool) (?:is |was )?not (?:found|registered|recogni[sz]ed)|(?:not one of|not among|none of) the (?:\\w{1,12} )?tools",
+    "(?:this|that|the|requested) tool (?:is unknown|(?:could not|cannot) be found)|(?:non-?existent|unregistered) tool",
+    "no tool (?:answers|matches|has|exists)|(?:missing from|not in) the (?:tool list|list of tools)",
   ),
   words("truncated", "(?:input|arguments|tool call) … (?:cut off|truncated)", "stop reason:? max tokens"),
   words("internal", "output validation", "output schema", "invalid (?:structured content|tools/call result)"),
@@ -105,6 +122,9 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:multiple|\\d{1,9}) (?:matches|occurrences)",
     "(?:patch|hunk|diff) … (?:not apply|failed)",
     "(?:hash|version|etag|sha) mismatch",
+    "(?:not a|non)[ -]fast[ -]forward|would be overwritten|(?:repository|branch) is (?:empty|dirty|protected)",
+    "no (?:pending|booted|paused|attached) \\w{1,20}|not found or (?:not )?available",
+    "(?:exceeds?|more than) (?:the |your )?(?:available|remaining|refundable|current|account) \\w{1,20}",
     "(?:failed to|could not) find (?:the )?(?:expected lines|context)",
     "(?:not found in|from) (?:the |a )?(?:current|latest|stale) (?:page )?snapshot",
   ),
@@ -116,10 +136,14 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "posix spawn",
     "executable (?:does not exist|(?:file )?not found)",
     "(?:is|are) not installed",
+    "not found[.,;] (?:please )?install|(?:is|are) not configured|(?:^|: )no … configured",
     "(?:distribution|binary|executable|driver) … not found|not (?:found )?(?:in|on) (?:the |your )?\\$?path$",
     "(?:server|host|service|browser|extension|daemon) … not (?:running|connected|responding|reachable)",
     "(?:could not|cannot|unable to|failed to) resolve (?:host|address|['\"«])",
     "no such host",
+    "(?:kernel|process|worker|server|daemon) (?:has )?(?:died|crashed|exited unexpectedly|gone away)",
+    "certificates?['’]s|altnames?|ssl routines|header overflow|server selection",
+    "(?:errno|win error) (?:-[23]|54|61|104|111|113|1006[01])",
     "(?:browser|page|target|context|stream|channel|socket) (?:has been |was |is )?closed",
     "(?:failed|unable) to (?:launch|spawn)",
     "no (?:\\w{1,12} )?(?:server|upstream|backend|worker)s? (?:is |are )?available|no healthy upstream",
@@ -128,7 +152,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
   words(
     "timeout",
     "timed[ -]?out",
-    "time ?out(?! (?:must|should|is required|parameter|value|ms))",
+    "time ?out(?! (?:must|should|has to|needs|takes|cannot|is (?:required|not|too)|parameter|value|ms))",
     "deadline (?:was )?exceeded",
     "(?:took|taking) too long",
     "(?:did not|failed to) (?:respond|finish|complete|answer) (?:with)?in",
@@ -136,6 +160,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "no (?:response|answer|reply) (?:after|within|in) \\d{1,9} ?[a-z]{0,12}",
     "gave up waiting",
     "exceeded (?:its|the) deadline|ran (?:for )?too long",
+    "(?:exceeded|ran past|longer than) (?:the |its )?\\d{1,9}[ -]?(?:m?s|seconds?|minutes?)(?= limit|\\.?$| and)",
     "(?:execution|run ?time|query|request) exceeded \\d{1,9} ?(?:m?s|seconds?|minutes?)",
   ),
   words(
@@ -171,6 +196,10 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "token (?:has |is )?(?:expired|revoked|invalid)",
     "(?:insufficient|missing|lacks?|no|not have) (?:\\w{1,12} ){0,2}(?:permissions?|privileges?|scopes?|access)",
     "not accessible by",
+    "row[ -]level security|password[ -]protected|(?:wrong|incorrect|invalid) password|security policy",
+    "(?:blocking|blocked|banned) … (?:ip|bots?|automated|region|country)|ip … (?:blocked|banned|not (?:allowed|whitelisted))",
+    "cloudflare challenge|bot (?:detection|protection)|(?:are|you are) (?:not )?(?:a robot|human)",
+    "api … (?:is disabled|not (?:been )?enabled)|billing … (?:not (?:enabled|active)|disabled)",
     "outside (?:of )?(?:the )?(?:allowed|permitted|workspace|sandbox|project|working directory)",
     "robots\\.txt … (?:not allowed|disallow\\w{0,3})",
     "(?:fetching|crawling|scraping|domain|site) … (?:not allowed|blocked)",
@@ -191,12 +220,14 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "connect(?:ion)? (?:attempts? |was |is )?(?:refused|reset|closed|lost|failed|error|aborted|terminated|issue)",
     "(?:could not|cannot|unable to|failed to) (?:connect|reach|establish)",
     "(?:not|no longer) connected|disconnected|unreachable|overloaded|over capacity|capacity exceeded",
-    "bad gateway|(?:internal )?server error|(?:under|for|scheduled) maintenance|being (?:upgraded|restarted|redeployed)|back (?:soon|shortly)",
+    "bad gateway|(?<!internal )server error|(?:under|for|scheduled) maintenance|being (?:upgraded|restarted|redeployed)|back (?:soon|shortly)",
     "network (?:error|failure|request failed)|fetch failed|socket hang up|broken pipe|transport (?:is )?closed",
     "getaddrinfo|name or service not known|name resolution|name not resolved|net::err|max retries exceeded",
     "certificate (?:verify|verification|has expired)|self[ -]signed certificate|(?:ssl|tls) (?:error|handshake)",
     "verify the (?:first|leaf) (?:certificate|signature)|network (?:restrictions?|issues?|problems?)",
     "database is locked|too many (?:connections|clients)|deadlock|no space left|out of memory|circuit (?:breaker )?(?:is )?open",
+    "hung up|lost (?:contact|the connection)|(?:gateway|server|service|upstream|host) (?:did|does|is) not (?:answer|respond|reply|pick up)(?:ing)?",
+    "connection … (?:closed|dropped)|empty response|(?:is|are) (?:re(?:start|load|compil|build)ing|warming up)",
     "closed (?:the )?connection|session (?:was )?terminated|too many redirects|local issuer certificate",
     "dns (?:lookup|error|failure)|proxy error|browser crashed|empty reply|starting up|experiencing (?:issues|problems)|outage",
   ),
@@ -215,6 +246,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "not enough|insufficient|sold out|out of stock|fully booked|no (?:\\w{1,12} )?(?:seats|slots|rooms|availability)",
     "(?:call|use|run|create|open|load|read|start|initiali[sz]e|select|connect|navigate|log ?in) … first",
     "must (?:first|be \\w{2,16} (?:first|before))",
+    "(?:must|needs? to|has to) be (?:open|running|active|selected|connected|enabled)",
     "no (?:active|open|current) \\w{1,20}",
     "no … (?:loaded|selected|opened|initiali[sz]ed|started|staged)",
     "not (?:yet )?(?:been )?(?:initiali[sz]ed|started|loaded|ready|enabled|active|running|pending|delivered|eligible|mergeable|completed|finished|empty|visible|in \\w{1,12} mode)",
@@ -230,6 +262,10 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:cart|basket|queue|stack|history|clipboard) is empty",
     "must be [a-z]{2,16}ed to [a-z]{2,16}",
     "not attached|detached from",
+    "(?:card|payment|charge|transaction) (?:was |has been |is )?declined",
+    "overlaps?|clash(?:es)? with|double[ -]book(?:ed|ing)|overdue|unpaid|outstanding (?:balance|bills?|invoices?)",
+    "(?:stop|close|finish|complete|commit|remove|save|unlock|boot|enable|activate) … (?:before|first)",
+    "unsaved|unmerged|not your turn|will (?:discard|lose|overwrite)|is (?:being used|referenced|held) by",
     "another … in progress|has ended|not (?:verified|activated|confirmed)",
   ),
   words(
@@ -243,61 +279,8 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:has been|was) (?:deleted|removed)",
     "(?:video|page|post|article|link|listing) is (?:no longer available|unavailable|gone)",
     "(?:nothing|no record) on file",
+    "zero results|(?:did|does) not resolve to|no … (?:is |are )?(?:called|known as|by that)",
+    "(?:invalid object|invalid column|unrecogni[sz]ed) name",
     "(?:does|did) not match any (?!of)[a-z]{2,20}|nothing (?:matched|matches)",
   ),
-];
-
-/** Python prints a `KeyError` as the key alone, in quotes. */
-export const BARE_KEY = /(?:^|: )'[\w.-]{1,60}'$/;
-
-/** Wording that only suggests a class. It counts when nothing else in the message does. */
-export const WEAK_RULES: readonly Rule[] = [
-  words(
-    "command_failed",
-    "exit(?:ed)? (?:with )?(?:code|status)(?::? |\\()-?[1-9]\\d{0,9}",
-    "non-?zero (?:exit|status|return)",
-    "command (?:execution )?failed|called process error",
-  ),
-  words("unavailable", "(?:^|: )unavailable$", "try again (?:later|in)", "retry later", "failed to fetch$"),
-  words("too_large", "narrow (?:down )?(?:the|your)"),
-  words(
-    "precondition",
-    "not available|unavailable|no longer|not yet",
-    "already|still (?:has|have|contains?)|is (?:taken|behind|blocked by|full|busy)",
-  ),
-  words(
-    "invalid_input",
-    "(?:unknown|unrecogni[sz]ed) (?:\\w{1,12} )?(?:format|type|mode|unit|operator|operation|value|flag)",
-  ),
-  words(
-    "not_found",
-    "unknown (?!error|exception|failure|reason)[a-z]{2,20}",
-    "there (?:is|are) no|has no|no (?:\\w{1,12} )?(?:results?|data|records?|rows|match(?:es)?)|no … available for",
-    "missing from|(?:record|row|entry|file) (?:is )?missing",
-  ),
-  words(
-    "invalid_input",
-    "invalid|malformed|illegal|unsupported|unprocessable|incorrect|ambiguous|bad (?:request|input|argument)",
-    "not (?:an? )?(?:valid|supported|allowed|permitted|accepted|recogni[sz]ed)",
-    "(?:is|are) (?:not )?(?:an? )(?:\\S{1,20} )?(?:directory|file|number|string|integer)|is not an?",
-    "(?:is|are) required|required|missing|must|should|needs? to|expected|requires",
-    "cannot (?:be|have|use|contain|exceed|specify)|can only|only (?:supports?|accepts?)|only … (?:allowed|supported)",
-    "(?:does|do) not (?:match|add up|support|accept|equal)|mismatch",
-    "out of (?:range|bounds)|too (?:small|short|few|many|big|long|large)|at (?:least|most)|exceeds?",
-    "(?:syntax|parse|parsing|value|decode|regex) error|(?:cannot|could not|failed to|unable to) (?:parse|convert)",
-    "unexpected (?:token|character|end)|unterminated",
-    "no changes|(?:are|is) (?:exactly )?(?:the same|identical)|(?:is|are) empty|binary file",
-    "binary files|unrecogni[sz]ed|(?<!went )wrong|expecting|not (?:be )?understood|not an?|needs an?",
-    "unbalanced|unclosed|(?:un|not )pars[ea]{1,2}ble|(?:cannot|could not) interpret|only one",
-    "please (?:provide|specify|supply|enter|pass)|no … (?:given|provided|specified|supplied)",
-    "(?:beyond|past) the end|is (?:after|before|later than|earlier than)|resolved to \\d{1,9} elements",
-    "use … (?:instead|tool)|use the \\w{1,20}(?: \\w{1,20})? to",
-    "match exactly|is a (?:substring|prefix|subset) of|not (?:well-?)?(?:seriali[sz]able|formed)",
-  ),
-  words(
-    "internal",
-    "internal(?: error| exception)?|unexpected (?:error|exception)|unhandled|uncaught|not implemented|crashed",
-    "(?:type|key|range|runtime|operational|programming) error|traceback|stack trace",
-  ),
-  words("cancelled", "^(?:cancell?ed|aborted|interrupted)"),
 ];

@@ -1,5 +1,5 @@
 import type { Cause } from "../../core/causes";
-import { fieldName } from "../../core/pointer";
+import { fieldName, valueAt } from "../../core/pointer";
 import { validExample } from "../correction";
 import { showValue } from "../describe";
 import { isSame, jsonInText, jsonTypeOf, leafOf, parentOf } from "../fields";
@@ -105,14 +105,13 @@ function schemaExample(finding: Case): unknown {
 }
 
 function enumMismatch(finding: Case): Remedy {
-  const { pattern, instances, path } = finding;
-  const [field, sent] = [fieldOf(finding), usuallySent(finding)];
+  const { pattern } = finding;
+  const field = fieldOf(finding);
+  const [sent, meant] = wrongAndMeant(finding);
   const allowed =
     pattern?.trait.kind === "outside"
       ? `one of ${pattern.trait.values.map(showValue).join(", ")}`
       : allowedOf(finding);
-  const withSent = instances.filter((instance) => isSame(sentIn(instance), sent) && !path.includes("*"));
-  const meant = commonest(retriedValues({ instances: withSent, path })) ?? nearestChoice(finding, sent);
   // A long list is in the schema already, and cutting it short would mislead.
   const choices = / and \d+ more$|…$/.test(allowed) ? "one of the listed values" : allowed;
   const mapping = meant === undefined ? "" : `, and that ${codeValue(sent)} is written ${codeValue(meant)}`;
@@ -124,6 +123,18 @@ function enumMismatch(finding: Case): Remedy {
       `Exactly ${choices}.${meant === undefined ? "" : ` Write ${showValue(meant)}, not ${showValue(sent)}.`}`,
     ),
   };
+}
+
+/** The commonest wrong value and the choice that it stood for, or else another whose meaning a retry shows. */
+function wrongAndMeant(finding: Case): [sent: unknown, meant: unknown] {
+  const usual = usuallySent(finding);
+  const retried = finding.instances.flatMap((instance): [unknown, unknown][] => {
+    const [sent, meant] = [sentIn(instance), valueAt(instance.retry?.input, instance.pointer)];
+    return meant === undefined || isSame(sent, meant) ? [] : [[sent, meant]];
+  });
+  const meant =
+    commonest(retried.filter(([sent]) => isSame(sent, usual)))?.[1] ?? nearestChoice(finding, usual);
+  return meant === undefined ? (commonest(retried) ?? [usual, undefined]) : [usual, meant];
 }
 
 function nearestChoice(finding: Case, sent: unknown): string | undefined {

@@ -110,7 +110,7 @@ function isPastBound({ family }: Cohort, weighed: Weighed, bound: Bound, isBorne
   if (bound.of === "length" && isText)
     return saysTooLong && (bound.isStated ? isNamed || fixedAlone >= 1 : isNamed && fixedAlone >= 2);
   if (bound.isStated) return isNamed || fixedAlone >= 1 || (working > 0 && !isIdName(path));
-  if (isIdName(path)) return false;
+  if (isIdName(path) || mostSay(hits, "id")) return false;
   if (family === "too_large") return fixedAlone >= 2 || (bound.of === "value" && setsSize(path));
   return isBorneOut || isSignificant;
 }

@@ -24,6 +24,12 @@ const KNOWN: Shape[] = [
   { name: "an email address", format: "email", pattern: String.raw`^[^@\s]+@[^@\s.]+\.[^@\s]+$` },
   { name: "a full URL", format: "uri", pattern: String.raw`^[a-z][a-z0-9+]*://\S+$` },
   { name: "an absolute path", pattern: String.raw`^(/|[A-Za-z]:[\\/])` },
+  { name: "an ARN", pattern: "^arn:" },
+  {
+    name: "an IANA time zone",
+    pattern: "^(UTC$|(Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc)/)",
+  },
+  { name: "two names with a slash between them", pattern: String.raw`^[\w-]+/[\w-]+$` },
   { name: "a phone number in E.164 form", pattern: String.raw`^\+\d{7,15}$` },
   { name: "a hex colour", pattern: `^#${HEX}{6}$` },
   { name: "a string of digits", pattern: String.raw`^\d+$` },
