@@ -41,20 +41,18 @@ const OPENS_OBJECT = /^(?:\[\s{0,20})?\{/;
 export function findUnflaggedFailure({ tool, input, text }: ToolResult): UnflaggedFailure | undefined {
   const message = text.trimStart();
   const start = message.slice(0, SHORT_LENGTH);
-  const byRuntime = RUNTIME_NOTICE.test(start);
-  if (
-    !byRuntime &&
-    !(OPENS_OBJECT.test(start) ? isErrorObject(tool, message) : isErrorText(start, message))
-  ) {
-    return undefined;
-  }
+  if (RUNTIME_NOTICE.test(start)) return { class: classOf("", message), message };
+  const isError = OPENS_OBJECT.test(start) ? isErrorObject(tool, message) : isErrorText(start, message);
   // A command that exited with zero may print what it likes.
-  if (!byRuntime && isShellTool(tool)) return undefined;
-  const failureClass = classify({ tool: byRuntime ? "" : tool, isError: true, message }) ?? "unknown";
-  if (!byRuntime && RELAYING_TOOL.test(toWords(ownName(tool))) && !isOwnTrouble(failureClass, message))
-    return undefined;
-  if (!byRuntime && isReadingTool(tool) && !isAboutTheReading(failureClass, message, input)) return undefined;
+  if (!isError || isShellTool(tool)) return undefined;
+  const failureClass = classOf(tool, message);
+  if (RELAYING_TOOL.test(toWords(ownName(tool))) && !isOwnTrouble(failureClass, message)) return undefined;
+  if (isReadingTool(tool) && !isAboutTheReading(failureClass, message, input)) return undefined;
   return { class: failureClass, message };
+}
+
+function classOf(tool: string, message: string): FailureClass {
+  return classify({ tool, isError: true, message }) ?? "unknown";
 }
 
 function isErrorText(start: string, message: string): boolean {
@@ -93,7 +91,7 @@ const ERROR_AS_FIRST_MEMBER =
   /^\{\s{0,20}["'](?:error["']:\s?(?:["'][^"']|\{\s{0,20}["'])|(?:success|ok)["']:\s?false|status["']:\s?["']error)/i;
 
 /** Every sign that `reportsError` looks for has one of these words. Most results have none, and need no parsing. */
-const MAY_REPORT_ERROR = /err|fail|false|status|code|^\{\s{0,20}"(?:message|detail|info|note|result)/i;
+const MAY_REPORT_ERROR = /err|fail|false|status|cod[e"]|^\{\s{0,20}"(?:message|detail|info|note|result)/i;
 
 function isErrorObject(tool: string, message: string): boolean {
   const isList = message.startsWith("[");
@@ -107,10 +105,8 @@ function isErrorObject(tool: string, message: string): boolean {
 /** A tool that must return a list puts its error in one. A row that only has a column of that name reads as no class. */
 function isErrorInList([item, ...others]: unknown[], message: string): boolean {
   const isAlone = isObject(item) && others.length === 0 && Object.keys(item).length === 1;
-  return isAlone && isSaid(item.error) && hasClass(message);
+  return isAlone && isSaid(item.error) && classOf("", message) !== "unknown";
 }
-
-const hasClass = (message: string): boolean => classify({ tool: "", isError: true, message }) !== "unknown";
 
 /** An object with nothing but a remark and codes, such as `{"detail": "Not Found"}`, is judged by that remark. */
 function isBareComplaint(object: JsonObject): boolean {
@@ -120,11 +116,9 @@ function isBareComplaint(object: JsonObject): boolean {
   const [key = "", remark] = filled[0] ?? [];
   if (filled.length !== 1 || !REMARK_MEMBER.test(key) || typeof remark !== "string") return false;
   if (remark.length > SHORT_LENGTH) return false;
-  return (
-    isErrorText(remark.replaceAll("_", " "), remark) ||
-    Number(object.errcode ?? object.errno ?? 0) !== 0 ||
-    /rate limit/i.test(remark)
-  );
+  const code = Number(object.errcode ?? object.errno) || 0;
+  if (code !== 0 && code !== 200) return true;
+  return isErrorText(remark.replaceAll("_", " "), remark) || /rate limit (?:is|of) /i.test(remark);
 }
 
 function reportsError(tool: string, object: JsonObject, isWrapped = false): boolean {
@@ -146,8 +140,8 @@ function reportsError(tool: string, object: JsonObject, isWrapped = false): bool
   const [only, ...others] = Object.values(object);
   if (isObject(only) && others.length === 0 && !isWrapped) return reportsError(tool, only, true);
   const code = Number(object.statusCode ?? object.status_code ?? status ?? object.code);
-  const hasRemark = Object.entries(object).some(([key, value]) => REMARK_MEMBER.test(key) && isSaid(value));
-  return (code >= 400 && code <= 599 && hasRemark) || isBareComplaint(object);
+  const remarks = [object.message, object.msg, object.detail, object.title, object.body];
+  return (code >= 400 && code <= 599 && remarks.some(isSaid)) || isBareComplaint(object);
 }
 
 /** FastAPI's answer to a bad request. */

@@ -60,4 +60,4 @@ export function classOfStatus(status: number): FailureClass | undefined {
 
 /** A number is a status only beside a word that says so: a bare 404 may be a line or an order. */
 export const STATUS_IN_TEXT =
-  /(?:\b(?:http(?:\/[\d.]{1,3})?|status|code|error|returned|responded with|response|failed)|status_?code|httperror|状态码|http_?status)["'\s:=([]{1,5}([45]\d\d)\b(?![.,-]\d)|(?:(?<=^|: )[[(](?=[45]\d\d ?[\])])|^(?=[45]\d\d(?::| -) ))([45]\d\d)|\b([45]\d\d)[\s:-]{1,3}(?:client error|server error|bad |unauthori|payment req|forbidden|not found|method not|conflict|gone|unprocessable|too many|internal|service un|gateway)/i;
+  /(?:\b(?:http(?:\/[\d.]{1,3})?|status|code|error|returned|received|responded with|response|failed)|status_?code|httperror|状态码|http_?status)["'\s:=([]{1,5}([45]\d\d)\b(?![.,-]\d)|(?:(?<=^|: )[[(](?=[45]\d\d ?[\])])|^(?=[45]\d\d(?::| -) ))([45]\d\d)|\b([45]\d\d)[\s:-]{1,3}(?:client error|server error|bad |unauthori|payment req|forbidden|not found|method not|conflict|gone|unprocessable|too many|internal|service un|gateway)/i;

@@ -28,7 +28,7 @@ export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
   ),
   fragments(
     "denied",
-    "权限|權限|未授权|拒绝访问|认证失败|鉴权|未登录|密钥|権限|認証|アクセスが拒否|권한|인증",
+    "权限|權限|未授权|拒绝访问|认证失败|鉴权|(?:token|令牌) ?已?(?:过期|失效)|未登录|密钥|権限|認証|アクセスが拒否|권한|인증",
     "доступ запрещ|отказано в доступе|нет прав|не авторизован",
     "zugriff verweigert|keine berechtigung|accès refusé|non autoris|(?:acceso|permiso) denegado|n[oã]o? autorizado|acesso negado|permissão negada|(?:accesso|permesso) negato",
   ),
@@ -52,7 +52,7 @@ export const OTHER_LANGUAGE_RULES: readonly Rule[] = [
   ),
   fragments(
     "invalid_input",
-    "无效|無効|無效|非法|不合法|参数|參數|格式|不正确|有误|应为|只能|仅可|仅支持|超出范围|形式|不能为空|必须|缺少|不支持|不正|必須|잘못된|유효하지 않|필수",
+    "无效|無効|無效|非法|不合法|参数|參數|格式|不正确|有误|应为|只能|仅可|仅支持|超出范围|形式|不能[为早晚大小超]|必须|缺少|不支持|不正|必須|잘못된|유효하지 않|필수",
     "неверн|некорректн|недопустим|обязательн|долж(?:ен|н)",
     " (?:muss|müssen|doit|doivent|debe|deben|deve|devem) |ungültig|erforderlich|invalide|obligatoire|inválid|no válid|obligatori|obrigatóri|non valid",
   ),

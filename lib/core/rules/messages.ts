@@ -6,6 +6,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
   words(
     "too_large",
     "(?:limit|quota) … \\d{1,9} (?:rows|items|results|records|per (?:page|call|request))(?! (?:per|an?) (?:second|minute|hour|day|month))",
+    "limit (?:of |is |\\()[\\d.]{1,9} ?[kmg]i?b",
   ),
   words(
     "rate_limited",
@@ -35,6 +36,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "(?:output|size|token) limit (?:was )?(?:reached|hit)",
     "(?:size|tokens|bytes) … (?:over|above) the … limit",
     "(?:\\d{1,9} ?[kmg]i?b|characters|bytes|tokens)[;,.]? (?:but )?(?:the )?(?:limit|maximum|max) (?:is|of)",
+    "(?:over|above) [\\d.]{1,9} ?[kmg]i?b",
     "(?:larger|bigger) than … \\d{0,9} ?(?:[kmg]i?b|bytes)",
     "too (?:many|much|large|big) to (?:read|return|display|show|process|fit)",
   ),
@@ -80,6 +82,7 @@ const RUNTIME_FAULTS = words(
   "(?:running|closed) event loop|event loop is (?:closed|already running)|never awaited",
   "(?:undefined|null) is not an object|cannot convert undefined|circular structure|know how to serialize",
   "object reference not set",
+  "indexer is out-of-bounds|to python scalars",
   "cannot unpack|truth value of|not supported between instances|(?:float|integer) division (?:or modulo )?by zero|not (?:yet )?implemented|changed size during iteration",
   "concurrent modification exception|index was outside|assignment to constant|sequence contains no",
   // The tool read an empty answer as JSON, or its own answer broke its own model.
@@ -99,8 +102,8 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "invalid tool name",
     "no tool by",
     "(?:tool|function) [^\\s:]{1,128} is not (?:defined )?in … tools?",
-    "method not found",
-    "(?:function|tool) (?:is |was )?not (?:found|registered|recogni[sz]ed)|(?:not one of|not among|none of) the (?:\\w{1,12} )?tools",
+    "(?<![a-z] )method not found",
+    "(?<![a-z] )(?:function|tool) (?:is |was )?not (?:found|registered|recogni[sz]ed)|(?:not one of|not among|none of) the (?:\\w{1,12} )?tools",
     "(?:this|that|the|requested) tool (?:is unknown|(?:could not|cannot) be found)|(?:non-?existent|unregistered) tool",
     "no tool (?:answers|matches|has|exists)|(?:missing from|not in) the (?:tool list|list of tools)",
   ),
@@ -129,7 +132,11 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:not found in|from) (?:the |a )?(?:current|latest|stale) (?:page )?snapshot",
   ),
   // A service that will not say which of the two it is has most often been given a wrong name.
-  words("not_found", "(?:not exist|not (?:be )?found),? or … (?:permissions?|access|authori[sz]ed|private)"),
+  words(
+    "not_found",
+    "does not exist[.;] (?:call|use|run|create) … first",
+    "(?:not exist|not (?:be )?found),? or … (?:permissions?|access|authori[sz]ed|private)",
+  ),
   words(
     "unavailable",
     "(?:posix )?spawn … enoent",
@@ -137,7 +144,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "executable (?:does not exist|(?:file )?not found)",
     "(?:is|are) not installed",
     "not found[.,;] (?:please )?install|(?:is|are) not configured|(?:^|: )no … configured",
-    "(?:distribution|binary|executable|driver) … not found|not (?:found )?(?:in|on) (?:the |your )?\\$?path$",
+    "(?:find|locate) … (?:executable|binary)|(?:distribution|binary|executable|driver) … not found|not (?:found )?(?:in|on) (?:the |your )?\\$?path$",
     "(?:server|host|service|browser|extension|daemon) … not (?:running|connected|responding|reachable)",
     "(?:could not|cannot|unable to|failed to) resolve (?:host|address|['\"«])",
     "no such host",
@@ -170,7 +177,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:requires?|needs|awaiting) (?:user |human |manual )?approval",
     "(?:content|safety|usage) (?:policy|filter|system)|moderation blocked",
     "(?:command|operation) (?:is )?(?:not (?:allowed|whitelisted)|blocked|blacklisted)(?=:|\\.?$| by| for security)",
-    "disable-model-invocation",
+    "disable-model-invocation|cannot … in plan mode",
     "(?:denied|blocked) by (?:your |a |the )?permission (?:rule|setting)s?",
   ),
   words(
@@ -196,6 +203,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "token (?:has |is )?(?:expired|revoked|invalid)",
     "(?:insufficient|missing|lacks?|no|not have) (?:\\w{1,12} ){0,2}(?:permissions?|privileges?|scopes?|access)",
     "not accessible by",
+    "(?:not been granted|not granted) … (?:scopes?|permissions?|access)",
     "row[ -]level security|password[ -]protected|(?:wrong|incorrect|invalid) password|security policy",
     "(?:blocking|blocked|banned) … (?:ip|bots?|automated|region|country)|ip … (?:blocked|banned|not (?:allowed|whitelisted))",
     "cloudflare challenge|bot (?:detection|protection)|(?:are|you are) (?:not )?(?:a robot|human)",
@@ -262,6 +270,8 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:cart|basket|queue|stack|history|clipboard) is empty",
     "must be [a-z]{2,16}ed to [a-z]{2,16}",
     "not attached|detached from",
+    "outside (?:of )?the … (?:window|period|viewport|hours)|acquir(?:e|ing) … lock|transaction is aborted",
+    "needs? \\d{1,9} … but (?:only )?(?:have|has)",
     "(?:card|payment|charge|transaction) (?:was |has been |is )?declined",
     "overlaps?|clash(?:es)? with|double[ -]book(?:ed|ing)|overdue|unpaid|outstanding (?:balance|bills?|invoices?)",
     "(?:stop|close|finish|complete|commit|remove|save|unlock|boot|enable|activate) … (?:before|first)",

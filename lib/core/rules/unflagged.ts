@@ -50,12 +50,11 @@ export const FAILED_STATUS =
 export const ERROR_MEMBER = /^(?:error|error_?(?:message|msg))$/i;
 
 /** Members in which an object says something in words. */
-export const REMARK_MEMBER =
-  /^(?:message|msg|errmsg|detail|title|body|info|information|note|reason|result)$/i;
+export const REMARK_MEMBER = /^(?:message|msg|errmsg|detail|info|information|note|reason|result)$/i;
 
 /** Members that say how a call went, and hold nothing that was asked for. */
 export const ENVELOPE_MEMBER =
-  /(?:code|status|errno|^ret|url|(?:request|trace|log)_?id|timestamp|^type|^path)$/i;
+  /(?:code?|status|errno|^ret|url|(?:request|trace|log)_?id|timestamp|^type|^path)$/i;
 
 /** A tool that gives back what it was given, in some form, or a record of an error elsewhere, or a model's prose. */
 export const RELAYING_TOOL =

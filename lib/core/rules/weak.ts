@@ -35,7 +35,8 @@ export const WEAK_RULES: readonly Rule[] = [
     "not_found",
     "unknown (?!error|exception|failure|reason)[a-z]{2,20}",
     "there (?:is|are) no|has no|no (?:\\w{1,12} )?(?:results?|data|records?|rows|match(?:es)?)|no … available for",
-    "not (?:in|on) (?:this|the|our) (?:\\w{1,12} )?(?:registry|database|catalog(?:ue)?|index|system|records)",
+    "not (?:in|on) (?:this|the|our) (?:\\w{1,12} )?(?:registry|database|catalog(?:ue)?|collection|index|system|records)",
+    "(?<!error |reason |cause )(?:is|are) unknown|not an? (?:known|recogni[sz]ed) (?:id|name|user)",
     "missing from|(?:record|row|entry|file) (?:is )?missing",
   ),
   words(
