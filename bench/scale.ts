@@ -90,7 +90,7 @@ async function compare(engine: string, servers: Server[]): Promise<string[][]> {
     rowOf("A batch of 1,000", await fill(servers)),
   ];
   // Long enough for the study of the last calls, and for PostgreSQL to gather its statistics.
-  await sleep(75 * SECOND);
+  await sleep(120 * SECOND);
   const paths = await Promise.all(servers.map(pathsOn));
   for (const name of Object.keys(paths[0]!)) {
     const reads = servers.map(

@@ -3,7 +3,7 @@ import pg from "pg";
 import type { CallEvent } from "../../lib/core/event";
 import { openStore } from "../../lib/server/open-store";
 import { CALLS, toRow, type CallRow } from "../../lib/store/call-row";
-import type { Location } from "../../lib/store/db/connect";
+import { WRITER_PRAGMAS, type Location } from "../../lib/store/db/connect";
 import { snakeCase } from "../../lib/store/db/session";
 
 /** The driver alone, on toolfault's own calls table and indexes. */
@@ -24,7 +24,7 @@ export async function openBare(location: Location): Promise<Bare> {
 
 function bareSqlite(file: string): Bare {
   const db = new Sqlite(file);
-  db.exec("PRAGMA synchronous = FULL; PRAGMA cache_size = -65536");
+  for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
   const insert = db.prepare(
     `${INSERT} VALUES ('default'${", ?".repeat(KEYS.length)}) ON CONFLICT DO NOTHING`,
   );
@@ -41,9 +41,8 @@ function bareSqlite(file: string): Bare {
   };
 }
 
-async function barePostgres(url: string): Promise<Bare> {
-  const client = new pg.Client(url);
-  await client.connect();
+function barePostgres(url: string): Bare {
+  const client = new pg.Pool({ connectionString: url });
   const arrays = KEYS.map((key, index) => `$${index + 1}::${CALLS.columns[key]}[]`).join(", ");
   const insert = `${INSERT} SELECT 'default', * FROM unnest(${arrays}) ON CONFLICT DO NOTHING`;
   return {

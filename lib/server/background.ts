@@ -11,7 +11,12 @@ export function backgroundJobs(app: App): Job[] {
   const { db, now } = app;
   return [
     { name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) },
-    { name: "Looking for the causes of failures", idleMs: 5 * SECOND, step: () => studyStep(db, now()) },
+    {
+      name: "Looking for the causes of failures",
+      idleMs: 5 * SECOND,
+      share: 0.1,
+      step: () => studyStep(db, now()),
+    },
     { name: "Deleting what is no longer kept", idleMs: 10 * SECOND, step: () => retentionStep(db, now()) },
     ...alertJobs(app),
   ];

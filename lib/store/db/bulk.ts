@@ -17,10 +17,12 @@ const namesOf = (keys: readonly string[]): string => keys.map(snakeCase).join(",
 /** Rows as a subquery. They travel as one JSON parameter, which is quick and has no limit on their number. */
 export function rowsOf<Row>(engine: Engine, columns: Columns<Row>, rows: readonly NoInfer<Row>[]): Sql {
   const keys = Object.keys(columns) as (keyof Row & string)[];
-  const json = JSON.stringify(rows.map((row) => keys.map((key) => row[key] ?? null)));
-  const fields = keys.map((key, index) => {
-    const value = engine === "sqlite" ? `e.value->>${index}` : `CAST(e.value->>${index} AS ${columns[key]})`;
-    return `${value} AS ${snakeCase(key)}`;
+  // Unpacking costs the same for a null, and most senders leave most columns empty.
+  const filled = keys.filter((key) => rows.some((row) => (row[key] ?? null) !== null));
+  const json = JSON.stringify(rows.map((row) => filled.map((key) => row[key] ?? null)));
+  const fields = keys.map((key) => {
+    const value = filled.includes(key) ? `e.value->>${filled.indexOf(key)}` : "NULL";
+    return `${engine === "sqlite" ? value : `CAST(${value} AS ${columns[key]})`} AS ${snakeCase(key)}`;
   });
   const source =
     engine === "sqlite"
@@ -37,9 +39,10 @@ export function insertion<Row>(
   rows: readonly Row[],
 ): Sql {
   const names = raw(namesOf(Object.keys(table.columns)));
+  const ordered = engine === "sqlite" ? rows : inKeyOrder(table, rows);
   return sql`
     INSERT INTO ${raw(table.name)} (project, ${names})
-    SELECT CAST(${project} AS TEXT), ${names} FROM ${rowsOf(engine, table.columns, inKeyOrder(table, rows))} r
+    SELECT CAST(${project} AS TEXT), ${names} FROM ${rowsOf(engine, table.columns, ordered)} r
     WHERE true ON CONFLICT (project, ${raw(namesOf(table.key))})`;
 }
 
@@ -88,7 +91,7 @@ export async function deleteRows<Row>(
     WHERE project = ${project} AND (${names}) IN (SELECT ${names} FROM ${rowsOf(tx.engine, columns, keys)} r)`);
 }
 
-/** Writers that take row locks in one order cannot deadlock each other. */
+/** Writers that take row locks in one order cannot deadlock each other. SQLite has one writer at a time. */
 function inKeyOrder<Row>(table: Table<Row>, rows: readonly Row[]): Row[] {
   return rows.toSorted((a, b) => {
     for (const key of table.key) if (a[key] !== b[key]) return a[key] < b[key] ? -1 : 1;

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { PrismaClient } from "../generated/sqlite/client";
 import type { Engine } from "./database";
-import { threadedReads } from "./threaded-reads";
+import { threadedReader, threadedWriter, type SqliteAdapter } from "./threaded-sqlite";
 
 /** A SQLite file, or the URL of a PostgreSQL or CockroachDB database. */
 export type Location = { file: string } | { url: string };
@@ -13,6 +13,13 @@ export interface Connections {
   reports: PrismaClient;
   writer: PrismaClient;
 }
+
+export const WRITER_PRAGMAS = [
+  "journal_mode = WAL",
+  "synchronous = FULL",
+  "cache_size = -65536",
+  "secure_delete = ON",
+];
 
 /** The writer goes last, so that it is the one to fold SQLite's log into the file. */
 export async function disconnect({ reader, reports, writer }: Connections): Promise<void> {
@@ -27,20 +34,19 @@ async function connectSqlite(file: string): Promise<Connections> {
   const { PrismaBetterSqlite3 } = await import("@prisma/adapter-better-sqlite3");
   const { PrismaClient } = await import("../generated/sqlite/client");
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const open = async (...pragmas: string[]): Promise<PrismaClient> => {
-    const client = new PrismaClient({ adapter: new PrismaBetterSqlite3({ url: `file:${file}` }) });
+  const url = `file:${file}`;
+  const open = async (adapter: SqliteAdapter, ...pragmas: string[]): Promise<PrismaClient> => {
+    const client = new PrismaClient({ adapter });
     for (const pragma of pragmas) await client.$queryRawUnsafe(`PRAGMA ${pragma}`);
     return client;
   };
   // A client has one connection, so reads need their own or they would see uncommitted writes.
-  const writer = await open(
-    "journal_mode = WAL",
-    "synchronous = FULL",
-    "cache_size = -65536",
-    "secure_delete = ON",
-  );
-  const reports = new PrismaClient({ adapter: threadedReads(`file:${file}`) });
-  return { engine: "sqlite", writer, reader: await open("query_only = ON"), reports };
+  return {
+    engine: "sqlite",
+    writer: await open(threadedWriter(url), ...WRITER_PRAGMAS),
+    reader: await open(new PrismaBetterSqlite3({ url }), "query_only = ON"),
+    reports: await open(threadedReader(url)),
+  };
 }
 
 async function connectPostgres(url: string): Promise<Connections> {

@@ -113,8 +113,8 @@ export async function updateProblems(
       rollups.set(key, row);
     }
   };
-  for (const share of removed) add(share.problem, share.at, -1, { ...share, failures: 1 });
-  for (const share of added) add(share.problem, share.at, 1, { ...share, failures: 1 });
+  for (const share of removed) add(share.problem, share.at, -1, { failures: 1, ...share });
+  for (const share of added) add(share.problem, share.at, 1, { failures: 1, ...share });
   for (const { problem, firstAt } of meetings.before) add(problem, firstAt, -1, { firstConversations: 1 });
   for (const { problem, firstAt } of meetings.after) add(problem, firstAt, 1, { firstConversations: 1 });
   await tx.execute(addition(tx.engine, PROBLEM_ROLLUPS, project, [...rollups.values()], COUNTERS));

@@ -54,14 +54,15 @@ export function deriveThread(thread: { call: CallFacts; judgement: Judgement }[]
   runs: RunRow[];
 } {
   const entries = thread.map(({ call, judgement: { class: failureClass, groupId, violations } }): Entry => {
+    // The spread comes late, since V8 is slow to add keys to a copy.
     return {
+      id: call.id,
+      turn: call.turn,
+      facts: call,
       ...NO_VERDICT,
       class: failureClass,
       groupId,
       violations,
-      id: call.id,
-      turn: call.turn,
-      facts: call,
     };
   });
   const turns = groupByTurn(entries);

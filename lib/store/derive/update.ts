@@ -136,7 +136,7 @@ async function writeVerdicts(tx: Transaction, project: string, changes: Change[]
   const cleared = [];
   for (const { call, before, after } of changes) {
     const { id, tool, conversation, at, seq } = call;
-    if (!isSameVerdict(after, NO_VERDICT)) rows.push({ ...after, id, tool, conversation, at, seq });
+    if (!isSameVerdict(after, NO_VERDICT)) rows.push({ id, tool, conversation, at, seq, ...after });
     else if (before) cleared.push({ id });
   }
   await putRows(tx, VERDICTS, project, rows);

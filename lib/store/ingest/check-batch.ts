@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { explain } from "../../api/errors";
 import { definitionSchema, eventSchema, type Receipt } from "../../api/events";
 import { cleanEvent } from "../../core/clean-event";
@@ -20,6 +21,8 @@ interface Checked<Item> {
   rejected: Receipt["rejected"];
 }
 
+const compiledEventSchema = z.compile(eventSchema);
+
 function checkEach<Item extends object>(
   items: unknown[],
   check: (item: unknown) => Item | string,
@@ -35,7 +38,7 @@ function checkEach<Item extends object>(
 
 export function checkEvents(events: unknown[], { callsFrom, successInputsFrom }: Policy): Checked<CallRow> {
   return checkEach(events, (event) => {
-    const parsed = eventSchema.safeParse(event);
+    const parsed = compiledEventSchema.safeParse(event);
     if (!parsed.success) return explain(parsed.error);
     const call = toRow(cleanEvent(parsed.data));
     if (call.at < callsFrom) return `at: is before ${formatTime(callsFrom)}, the project's retention horizon`;

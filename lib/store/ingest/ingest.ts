@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { ApiError } from "../../api/errors";
 import type { Receipt, UncheckedBatch } from "../../api/events";
@@ -50,7 +51,6 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
 async function storeCalls(db: Database, project: string, calls: CallRow[], now: number): Promise<number> {
   const failures = calls.filter(isFailure);
   const knowledge = await loadKnowledge(db, project, failures);
-  const judged = new Map(failures.map((call) => [call, judge(call, knowledge)]));
   const arriving = [...groupBy(calls, ({ conversation }) => conversation)].map(([id, ofConversation]) => ({
     id,
     events: ofConversation.length,
@@ -60,7 +60,12 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
 
   return db.write(async (tx) => {
     const conversations = await lockConversations(tx, project, arriving);
-    const inserted = new Set((await tx.query<{ id: string }>(insert)).map(({ id }) => id));
+    // The pause lets the statement go out, so that the database works while the failures are judged.
+    const [rows, judged] = await Promise.all([
+      tx.query<{ id: string }>(insert),
+      breathe().then(() => new Map(failures.map((call) => [call, judge(call, knowledge)]))),
+    ]);
+    const inserted = new Set(rows.map(({ id }) => id));
     const fresh = calls.filter(({ id }) => inserted.has(id));
     if (fresh.length === 0) return 0;
     await countByTool(tx, project, fresh, knowledge.revisions);
