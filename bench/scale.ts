@@ -3,6 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PAGES } from "../lib/api/pages";
 import { SECOND } from "../lib/core/durations";
 import { formatCount } from "../lib/core/figures";
+import { openStore } from "../lib/server/open-store";
+import { activity } from "../lib/store/queries/activity";
+import { timelineOf } from "../lib/store/queries/timeline";
 import { table } from "../scripts/eval/report";
 import { openBare } from "./server/bare";
 import { ENGINES, serveOn } from "./server/engines";
@@ -102,19 +105,30 @@ async function compare(engine: string, servers: Server[]): Promise<string[][]> {
     rows.push(rowOf(name, await mediansMs(reads, ROUNDS)));
   }
 
-  const { url, location } = servers.at(-1)!;
-  const bare = await openBare(location);
-  const overview = await mediansMs([() => request(url), () => bare.run(GROUP_BY)], ROUNDS);
-  await bare.close();
+  const { url } = servers.at(-1)!;
+  const [page = 0, charts = 0, groupBy = 0] = await overviewBesideGroupBy(servers.at(-1)!);
   return [
     ...rows,
     [""],
-    ["At a million", "Overview", "GROUP BY", "Ratio"],
-    rowOf("", overview),
+    ["At a million", "toolfault", "GROUP BY", "Ratio"],
+    rowOf("The whole overview page", [page, groupBy]),
+    rowOf("Its totals and charts", [charts, groupBy]),
     [""],
     ["At a million", "Idle", "Slow query", "Ratio"],
     rowOf("Health check", await healthDuringSlowQuery(url)),
   ];
+}
+
+async function overviewBesideGroupBy({ url, location }: Server): Promise<number[]> {
+  const [db, bare] = [await openStore(location), await openBare(location)];
+  const scope = { project: "default" };
+  const charts = async () =>
+    activity(db, scope, await timelineOf(db, scope, { now: Date.now(), timeZone: "UTC" }));
+  try {
+    return await mediansMs([() => request(url), charts, () => bare.run(GROUP_BY)], ROUNDS);
+  } finally {
+    await Promise.all([db.close(), bare.close()]);
+  }
 }
 
 /** A filter by model has no rollup for groups, so over all time it reads every failure. */

@@ -19,8 +19,6 @@ export interface Segment {
   toAt: number;
 }
 
-export const SEGMENT_COLUMNS = { span: "BIGINT", width: "BIGINT", fromAt: "BIGINT", toAt: "BIGINT" } as const;
-
 export const bucketOf = (time: number, width: number): number => time - (time % width);
 
 export function spanOf({ from = 0, to = END_OF_TIME + 1 }: { from?: number; to?: number }): Span {
@@ -47,4 +45,17 @@ export function cover(
   };
   spans.forEach(({ from, to }, index) => fill(index, from, to, 0));
   return { rolled, ragged };
+}
+
+/** The same stretches of time, with neighbours of one width joined. */
+export function unbroken(segments: readonly Segment[]): Omit<Segment, "span">[] {
+  const ranges: Omit<Segment, "span">[] = [];
+  for (const { width, fromAt, toAt } of segments.toSorted(
+    (a, b) => a.width - b.width || a.fromAt - b.fromAt,
+  )) {
+    const last = ranges.at(-1);
+    if (last?.width === width && last.toAt >= fromAt) last.toAt = Math.max(last.toAt, toAt);
+    else ranges.push({ width, fromAt, toAt });
+  }
+  return ranges;
 }

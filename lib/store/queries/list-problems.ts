@@ -3,12 +3,12 @@ import type { Filter, Scope } from "../../api/filters";
 import type { Problem } from "../../api/problems";
 import { pathOfField } from "../../core/pointer";
 import { formatTime } from "../../core/time";
-import { rowsOf } from "../db/bulk";
 import { all, contains, equals, oneOf, total, within } from "../db/clauses";
 import type { Reader } from "../db/database";
 import type { ProblemRow } from "../derive/judge";
-import { cover, PROBLEM_ROLLUP_WIDTHS, SEGMENT_COLUMNS, spanOf } from "../time-buckets";
+import { cover, PROBLEM_ROLLUP_WIDTHS, spanOf } from "../time-buckets";
 import { cursorAfter, offsetOf } from "./cursor";
+import { inRollup, inSegments } from "./segments";
 import { classesIn } from "./tally";
 
 export type CountedProblem = Problem & ProblemRow;
@@ -118,14 +118,12 @@ function countsFromRollups(db: Reader, scope: Scope): Sql {
   const rolledTo = Math.max(from, ...rolled.map(({ toAt }) => toAt));
   const parts = [
     sql`SELECT r.problem, r.failures, r.first_conversations AS conversations, r.turns, r.tokens, r.followed, r.recovered
-      FROM ${rowsOf(db.engine, SEGMENT_COLUMNS, rolled)} s CROSS JOIN problem_rollups r
-      WHERE r.project = ${project} AND r.width = s.width AND r.bucket >= s.from_at AND r.bucket < s.to_at`,
+      FROM ${inSegments(db.engine, rolled, sql`problem_rollups r`, inRollup("r"))} AND r.project = ${project}`,
   ];
   if (scope.from !== undefined || scope.to !== undefined) {
     parts.push(
       sql`SELECT pc.problem, 1, 0, pc.turns, pc.tokens, pc.followed, pc.recovered
-        FROM ${rowsOf(db.engine, SEGMENT_COLUMNS, ragged)} s CROSS JOIN problem_calls pc
-        WHERE pc.project = ${project} AND pc.at >= s.from_at AND pc.at < s.to_at`,
+        FROM ${inSegments(db.engine, ragged, sql`problem_calls pc`, { time: "pc.at" })} AND pc.project = ${project}`,
       sql`SELECT m.problem, 0, 1, 0, 0, 0, 0 FROM problem_conversations m
         WHERE m.project = ${project} AND m.last_at >= ${from} AND m.first_at < ${to}
           AND (m.first_at < ${rolledFrom} OR m.first_at >= ${rolledTo})

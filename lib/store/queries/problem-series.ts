@@ -1,8 +1,8 @@
 import sql from "sql-template-tag";
-import { rowsOf } from "../db/bulk";
 import { oneOf, total } from "../db/clauses";
 import type { Reader } from "../db/database";
-import { cover, PROBLEM_ROLLUP_WIDTHS, SEGMENT_COLUMNS, type Span } from "../time-buckets";
+import { cover, PROBLEM_ROLLUP_WIDTHS, type Span } from "../time-buckets";
+import { inRollup, inSegments } from "./segments";
 
 /** Each problem's failures in each span. */
 export async function problemSeries(
@@ -14,11 +14,11 @@ export async function problemSeries(
   const { rolled, ragged } = cover(spans, PROBLEM_ROLLUP_WIDTHS);
   const cells = await db.query<{ problem: string; span: number; failures: number }>(sql`
     SELECT x.problem, x.span, ${total("x.failures")} AS failures FROM (
-      SELECT r.problem, s.span, r.failures FROM ${rowsOf(db.engine, SEGMENT_COLUMNS, rolled)} s CROSS JOIN problem_rollups r
-      WHERE r.project = ${project} AND r.width = s.width AND r.bucket >= s.from_at AND r.bucket < s.to_at AND ${oneOf("r.problem", ids)}
+      SELECT r.problem, s.span, r.failures FROM ${inSegments(db.engine, rolled, sql`problem_rollups r`, inRollup("r"))}
+        AND r.project = ${project} AND ${oneOf("r.problem", ids)}
       UNION ALL
-      SELECT pc.problem, s.span, 1 FROM ${rowsOf(db.engine, SEGMENT_COLUMNS, ragged)} s CROSS JOIN problem_calls pc
-      WHERE pc.project = ${project} AND pc.at >= s.from_at AND pc.at < s.to_at AND ${oneOf("pc.problem", ids)}
+      SELECT pc.problem, s.span, 1 FROM ${inSegments(db.engine, ragged, sql`problem_calls pc`, { time: "pc.at" })}
+        AND pc.project = ${project} AND ${oneOf("pc.problem", ids)}
     ) x GROUP BY x.problem, x.span`);
   const series = Object.fromEntries(ids.map((id) => [id, spans.map(() => 0)]));
   for (const { problem, span, failures } of cells) series[problem]?.splice(span, 1, failures);

@@ -1,13 +1,14 @@
 import sql, { empty, join, raw, type Sql } from "sql-template-tag";
 import type { Scope } from "../../api/filters";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type Blame, type FailureClass } from "../../core/classes";
-import { rowsOf } from "../db/bulk";
 import { all, equals, oneOf, total } from "../db/clauses";
 import type { Reader } from "../db/database";
 import { snakeCase } from "../db/session";
 import { ALL_TOOLS } from "../derive/rollups";
 import { LATENCY_BINS, type LatencyColumn } from "../latency";
-import { cover, ROLLUP_WIDTHS, SEGMENT_COLUMNS, spanOf, type Span } from "../time-buckets";
+import { cover, ROLLUP_WIDTHS, spanOf, type Span } from "../time-buckets";
+import { WITH_VERDICT } from "./judged-calls";
+import { inRollup, inSegments } from "./segments";
 
 export const COUNT_METRICS = [
   "calls",
@@ -73,23 +74,22 @@ export async function tally<By extends keyof Dimensions, Of extends Metric>(
       sql`SELECT ${join([...keys, ...sums])} FROM ${from} ${keys.length ? sql`GROUP BY ${join(keys)}` : empty}`,
     );
   };
+  // The sum keeps SQLite off the index of times, where that of conversations is better.
+  const time = scope.conversation === undefined ? "c.at" : "c.at + 0";
   const parts = await Promise.all([
     rolled.length === 0
       ? []
       : select(
           ROLLED,
-          sql`${rowsOf(db.engine, SEGMENT_COLUMNS, rolled)} s CROSS JOIN rollups c
-          WHERE ${inScope} AND c.width = s.width AND c.bucket >= s.from_at AND c.bucket < s.to_at AND c.calls > 0
+          sql`${inSegments(db.engine, rolled, sql`rollups c`, inRollup("c"))} AND ${inScope} AND c.calls > 0
             AND ${scope.tool === undefined ? sql`c.tool ${raw(perTool ? "<>" : "=")} ${ALL_TOOLS}` : all()}`,
         ),
     ragged.length === 0
       ? []
       : select(
           RAW,
-          sql`${rowsOf(db.engine, SEGMENT_COLUMNS, ragged)} s CROSS JOIN calls c
-          LEFT JOIN verdicts v ON v.project = c.project AND v.id = c.id
-          WHERE ${all(inScope, equals("c.conversation", scope.conversation))}
-            AND ${raw(scope.conversation === undefined ? "c.at >= s.from_at AND c.at < s.to_at" : "c.at + 0 >= s.from_at AND c.at + 0 < s.to_at")}`,
+          sql`${inSegments(db.engine, ragged, sql`calls c ${WITH_VERDICT}`, { time })}
+            AND ${all(inScope, equals("c.conversation", scope.conversation))}`,
         ),
   ]);
 
