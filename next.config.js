@@ -4,5 +4,5 @@ export default {
   outputFileTracingRoot: import.meta.dirname,
   // `npm run lint` checks types, so that a user's first start need not.
   typescript: { ignoreBuildErrors: true },
-  experimental: { optimizePackageImports: ["radix-ui", "@date-fns/tz"] },
+  experimental: { preloadEntriesOnStart: false, optimizePackageImports: ["radix-ui", "@date-fns/tz"] },
 };

@@ -13,10 +13,11 @@ import type { CallEvent } from "../lib/core/event";
 import { table } from "../scripts/eval/report";
 import { toolfaultCommand } from "./server/engines";
 import { startOnFreePort, type Started } from "./server/process";
-import { elapsedMs } from "./server/timing";
+import { elapsedMs, median } from "./server/timing";
 import { traffic } from "./server/traffic";
 
-const SPANS = 10_000;
+const SPANS = 20_000;
+const ROUNDS = 3;
 
 interface Rival {
   start(file: string): Promise<Started>;
@@ -119,11 +120,12 @@ async function measure(rival: Rival, batches: ReadableSpan[][]): Promise<number[
 }
 
 const batches = [...traffic(SPANS, Date.now())].map((batch) => batch.map(spanOf));
-const [own, mlflow] = [await measure(RIVALS[0]!, batches), await measure(RIVALS[1]!, batches)];
-const rows = ["Spans a second", "Start, ms", "Memory afterwards, MiB"].map((name, index) => [
-  name,
-  own[index]!.toFixed(0),
-  mlflow[index]!.toFixed(0),
-  (own[index]! / mlflow[index]!).toFixed(2),
-]);
+const rounds = RIVALS.map((): number[][] => []);
+for (let round = 0; round < ROUNDS; round++) {
+  for (const [index, rival] of RIVALS.entries()) rounds[index]!.push(await measure(rival, batches));
+}
+const rows = ["Spans a second", "Start, ms", "Memory afterwards, MiB"].map((name, index) => {
+  const [own = 0, mlflow = 0] = rounds.map((results) => median(results.map((result) => result[index]!)));
+  return [name, own.toFixed(0), mlflow.toFixed(0), (own / mlflow).toFixed(2)];
+});
 console.log(table([["", "toolfault", "MLflow", "Ratio"], ...rows]).join("\n"));
