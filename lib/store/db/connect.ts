@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import type { ClientBase } from "pg";
 import type { PrismaClient } from "../generated/sqlite/client";
 import type { Engine } from "./database";
 import { threadedReader, threadedWriter, type SqliteAdapter } from "./threaded-sqlite";
@@ -53,8 +54,18 @@ async function connectPostgres(url: string): Promise<Connections> {
   const { PrismaPg } = await import("@prisma/adapter-pg");
   const { PrismaClient: PostgresClient } = await import("../generated/postgresql/client");
   const open = (max: number): PrismaClient => {
-    const adapter = new PrismaPg({ connectionString: url, max, connectionTimeoutMillis: 5_000 });
+    const adapter = new PrismaPg({
+      connectionString: url,
+      max,
+      connectionTimeoutMillis: 5_000,
+      onConnect: turnOffJit,
+    });
     return new PostgresClient({ adapter }) as unknown as PrismaClient;
   };
   return { engine: "postgresql", writer: open(8), reader: open(4), reports: open(8) };
+}
+
+/** Compiling a query takes ten times as long as running it. CockroachDB has no such setting, and refuses. */
+async function turnOffJit(client: ClientBase): Promise<void> {
+  await client.query("SET jit = off").catch(() => {});
 }

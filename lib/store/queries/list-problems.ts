@@ -115,7 +115,14 @@ function countsFromRollups(db: Reader, scope: Scope): Sql {
   const { from, to } = spanOf(scope);
   const { rolled, ragged } = cover([{ from, to }], PROBLEM_ROLLUP_WIDTHS);
   const rolledFrom = Math.min(to, ...rolled.map(({ fromAt }) => fromAt));
-  const rolledTo = Math.max(from, ...rolled.map(({ toAt }) => toAt));
+  const rolledTo = Math.max(rolledFrom, ...rolled.map(({ toAt }) => toAt));
+  // With EXISTS, PostgreSQL would read every failure of the range.
+  const firstMetIn = (start: number, end: number): Sql => sql`
+    SELECT m.problem, 0, 1, 0, 0, 0, 0 FROM problem_conversations m
+    WHERE m.project = ${project} AND m.last_at >= ${Math.max(from, start)} AND m.first_at >= ${start} AND m.first_at < ${end}
+      AND ${to} > (
+        SELECT min(pc.at) FROM problem_calls pc
+        WHERE pc.project = m.project AND pc.conversation = m.conversation AND pc.problem = m.problem AND pc.at >= ${from})`;
   const parts = [
     sql`SELECT r.problem, r.failures, r.first_conversations AS conversations, r.turns, r.tokens, r.followed, r.recovered
       FROM ${inSegments(db.engine, rolled, sql`problem_rollups r`, inRollup("r"))} AND r.project = ${project}`,
@@ -124,13 +131,8 @@ function countsFromRollups(db: Reader, scope: Scope): Sql {
     parts.push(
       sql`SELECT pc.problem, 1, 0, pc.turns, pc.tokens, pc.followed, pc.recovered
         FROM ${inSegments(db.engine, ragged, sql`problem_calls pc`, { time: "pc.at" })} AND pc.project = ${project}`,
-      sql`SELECT m.problem, 0, 1, 0, 0, 0, 0 FROM problem_conversations m
-        WHERE m.project = ${project} AND m.last_at >= ${from} AND m.first_at < ${to}
-          AND (m.first_at < ${rolledFrom} OR m.first_at >= ${rolledTo})
-          AND EXISTS (
-            SELECT 1 FROM problem_calls pc
-            WHERE pc.project = m.project AND pc.conversation = m.conversation AND pc.problem = m.problem
-              AND pc.at >= ${from} AND pc.at < ${to})`,
+      firstMetIn(0, rolledFrom),
+      firstMetIn(rolledTo, to),
     );
   }
   return sql`
