@@ -1,4 +1,4 @@
-// Time per call beside a hand-written dispatcher, and memory under load: npx tsx bench/dispatch.ts [time|memory]
+// Time per call beside a hand-written dispatcher, and memory under load: npm run bench -- dispatch [time|memory]
 import { mkdtemp, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";

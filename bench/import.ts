@@ -1,4 +1,4 @@
-// Turning transcripts into events, beside only reading and parsing their lines: npx tsx bench/import.ts
+// Turning transcripts into events, beside only reading and parsing their lines: npm run bench -- import
 import { execFileSync } from "node:child_process";
 import { createReadStream } from "node:fs";
 import { mkdtemp, open, rm } from "node:fs/promises";

@@ -1,4 +1,4 @@
-// A round trip through the MCP proxy, beside one through a bare pipe relay: npx tsx bench/proxy.ts
+// A round trip through the MCP proxy, beside one through a bare pipe relay: npm run bench -- proxy
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
