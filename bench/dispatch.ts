@@ -1,4 +1,5 @@
-// Time per call beside a hand-written dispatcher, and memory under load: npm run bench -- dispatch [time|memory]
+// Time per call beside a hand-written dispatcher, and memory under load: npm run bench -- dispatch
+// For one half alone: npx tsx bench/dispatch.ts time|memory
 import { mkdtemp, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
@@ -12,6 +13,7 @@ import { Ajv } from "ajv";
 import type * as Library from "toolfault-dispatch";
 import { buildLibrary } from "../scripts/build-library";
 import { startDiscardingReceiver } from "./receiver";
+import { median } from "./server/timing";
 
 // The built package is what users run. tsx adds a cost to every closure of the source.
 const scratch = await mkdtemp(join(tmpdir(), "toolfault-bench-"));
@@ -138,7 +140,7 @@ async function compareTime(url: string, title: string, failEvery: number): Promi
       times[index]!.push(((performance.now() - start) * 1000) / CALLS);
     }
   }
-  const medians = times.map((all) => all.sort((a, b) => a - b)[ROUNDS >> 1]!);
+  const medians = times.map(median);
   console.log(title);
   Object.keys(contenders).forEach((name, index) => {
     const ratio = (medians.at(-1)! / medians[index]!).toFixed(2);

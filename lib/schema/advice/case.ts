@@ -60,6 +60,6 @@ export const usualName = ({ instances }: Case): string =>
   commonest(instances.map(({ sentAs }) => sentAs)) ?? "";
 
 /** What the retries that worked had at the path. */
-export function retriedValues({ instances, path }: Pick<Case, "instances" | "path">): unknown[] {
+export function retriedValues({ instances, path }: Case): unknown[] {
   return instances.flatMap(({ retry }) => (retry ? valuesAt(retry, path) : []));
 }

@@ -22,7 +22,6 @@ export function threadedReader(url: string): SqliteAdapter {
       const pool = poolOf({ minThreads: 0, maxThreads: 2, idleTimeout: 30 * MINUTE });
       return {
         ...statementsOn(pool, { url, readonly: true }),
-        executeScript: refuse,
         startTransaction: refuse,
         dispose: () => pool.destroy(),
       };
@@ -40,7 +39,6 @@ export function threadedWriter(url: string): SqliteAdapter {
       await statements.queryRaw(plain("PRAGMA wal_autocheckpoint = 0"));
       return {
         ...statements,
-        executeScript: refuse,
         async startTransaction() {
           const release = await oneAtATime.acquire();
           await statements.executeRaw(plain("BEGIN")).catch((error: unknown) => {
@@ -75,7 +73,7 @@ function poolOf(threads: ConstructorParameters<typeof Tinypool>[0]): Tinypool {
 function statementsOn(pool: Tinypool, config: { url: string; readonly: boolean }) {
   const run = (name: string) => (statement: Statement) =>
     pool.run({ config, statement }, { name }).catch(rethrow);
-  return { ...ADAPTER, queryRaw: run("query"), executeRaw: run("execute") };
+  return { ...ADAPTER, queryRaw: run("query"), executeRaw: run("execute"), executeScript: refuse };
 }
 
 /** An error loses its name between threads, and Prisma knows an adapter's by that. */

@@ -57,14 +57,14 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     failedEvents: ofConversation.filter(isFailure).length,
   }));
   const insert = sql`${insertion(db.engine, CALLS, project, calls)} DO NOTHING RETURNING id`;
+  // Kept outside the transaction, which runs again after a conflict.
+  let judging: Promise<Map<CallRow, ReturnType<typeof judge>>> | undefined;
 
   return db.write(async (tx) => {
     const conversations = await lockConversations(tx, project, arriving);
-    // The pause lets the statement go out, so that the database works while the failures are judged.
-    const [rows, judged] = await Promise.all([
-      tx.query<{ id: string }>(insert),
-      breathe().then(() => new Map(failures.map((call) => [call, judge(call, knowledge)]))),
-    ]);
+    // The pause lets the insert go out, so that the database works while the failures are judged.
+    judging ??= breathe().then(() => new Map(failures.map((call) => [call, judge(call, knowledge)])));
+    const [rows, judged] = await Promise.all([tx.query<{ id: string }>(insert), judging]);
     const inserted = new Set(rows.map(({ id }) => id));
     const fresh = calls.filter(({ id }) => inserted.has(id));
     if (fresh.length === 0) return 0;
