@@ -8,7 +8,7 @@ await buildLibrary();
 
 rmSync("dist/cli", { recursive: true, force: true });
 await build({
-  entryPoints: { main: "lib/cli/main.ts", "sqlite-worker": "lib/store/db/sqlite-worker.js" },
+  entryPoints: { main: "lib/cli/main.ts", "sqlite-worker": "lib/store/db/sqlite/sqlite-worker.js" },
   outdir: "dist/cli",
   bundle: true,
   splitting: true,

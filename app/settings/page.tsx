@@ -20,7 +20,7 @@ export default projectPage({
             title="API keys"
             hint={`Each works for project ${project} alone.${needsLogin ? "" : " This server is on loopback, so senders need none."}`}
           >
-            <Keys keys={await listKeys(db, project)} />
+            <Keys keys={await listKeys(app.db, project)} />
           </Panel>
           <Panel title="Retention" hint="How many days to keep each part.">
             <RetentionForm key={project} retention={await getRetention(db, project)} />

@@ -3,8 +3,9 @@ import pg from "pg";
 import type { CallEvent } from "../../lib/core/event";
 import { openStore } from "../../lib/server/open-store";
 import { CALLS, toRow, type CallRow } from "../../lib/store/call-row";
-import { WRITER_PRAGMAS, type Location } from "../../lib/store/db/connect";
-import { snakeCase } from "../../lib/store/db/session";
+import type { Location } from "../../lib/store/db/connect";
+import { LONG_LOG_PAGES, WRITER_PRAGMAS } from "../../lib/store/db/sqlite/log";
+import { snakeCase } from "../../lib/store/db/table";
 
 /** The driver alone, on toolfault's own calls table and indexes. */
 export interface Bare {
@@ -24,7 +25,7 @@ export async function openBare(location: Location): Promise<Bare> {
 
 function bareSqlite(file: string): Bare {
   const db = new Sqlite(file);
-  for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
+  for (const pragma of [...WRITER_PRAGMAS, `wal_autocheckpoint = ${LONG_LOG_PAGES}`]) db.pragma(pragma);
   const insert = db.prepare(
     `${INSERT} VALUES ('default'${", ?".repeat(KEYS.length)}) ON CONFLICT DO NOTHING`,
   );

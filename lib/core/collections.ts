@@ -15,3 +15,10 @@ export function sumOf<Item>(items: Iterable<Item>, valueOf: (item: Item) => numb
   for (const item of items) sum += valueOf(item);
   return sum;
 }
+
+/** `Map.prototype.getOrInsertComputed`, which Node 20 lacks. */
+export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create()));
+  return value;
+}

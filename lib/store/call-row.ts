@@ -1,6 +1,6 @@
 import type { FailureClass } from "../core/classes";
 import type { CallEvent } from "../core/event";
-import type { Table } from "./db/bulk";
+import type { Table } from "./db/table";
 
 /** The small columns of a call, which are all that derived data depends on besides its judgement. */
 export interface CallFacts {

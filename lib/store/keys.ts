@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { ApiError } from "../api/errors";
 import type { ApiKey, KeyKind, KeyRequest } from "../api/keys";
 import { formatTime } from "../core/time";
-import type { Database, Reader } from "./db/database";
+import type { Database } from "./db/database";
 import type { ApiKey as KeyRow } from "./generated/sqlite/client";
 
 const PREFIX = "tfk_";
@@ -19,25 +19,28 @@ export async function createKey(
 ): Promise<ApiKey & { key: string }> {
   const id = PREFIX + randomBytes(4).toString("hex");
   const key = id + randomBytes(32).toString("hex");
-  const row = await db.write((tx) =>
-    tx.models.apiKey.create({ data: { ...request, id, hash: hashOfKey(key), createdAt: now } }),
+  const row = await db.writeModels((models) =>
+    models.apiKey.create({ data: { ...request, id, hash: hashOfKey(key), createdAt: now } }),
   );
   return { ...toKey(row), key };
 }
 
 export async function revokeKey(db: Database, project: string, id: string, now: number): Promise<void> {
-  const { count } = await db.write((tx) =>
-    tx.models.apiKey.updateMany({ where: { project, id, revokedAt: null }, data: { revokedAt: now } }),
+  const { count } = await db.writeModels((models) =>
+    models.apiKey.updateMany({ where: { project, id, revokedAt: null }, data: { revokedAt: now } }),
   );
   if (count === 0) throw new ApiError(404, "This project has no key in use with that id.");
 }
 
-export async function listKeys(db: Reader, project: string): Promise<ApiKey[]> {
-  return (await db.models.apiKey.findMany({ where: { project }, orderBy: { createdAt: "desc" } })).map(toKey);
+export async function listKeys(db: Database, project: string): Promise<ApiKey[]> {
+  const rows = await db.readModels((models) =>
+    models.apiKey.findMany({ where: { project }, orderBy: { createdAt: "desc" } }),
+  );
+  return rows.map(toKey);
 }
 
-export async function findKey(db: Reader, key: string): Promise<ApiKey | undefined> {
-  const row = await db.models.apiKey.findUnique({ where: { hash: hashOfKey(key) } });
+export async function findKey(db: Database, key: string): Promise<ApiKey | undefined> {
+  const row = await db.readModels((models) => models.apiKey.findUnique({ where: { hash: hashOfKey(key) } }));
   return row ? toKey(row) : undefined;
 }
 

@@ -45,7 +45,7 @@ export function watchedProject(db: Database) {
     resolve: async () => [{ address: "127.0.0.1", family: 4 }],
   };
   onTestFinished(() =>
-    db.write(async ({ models }) => {
+    db.writeModels(async (models) => {
       for (const model of [
         models.alertRule,
         models.alert,

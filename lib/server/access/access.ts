@@ -1,6 +1,6 @@
 import { ApiError } from "../../api/errors";
 import type { Need } from "../../api/operation";
-import type { Reader } from "../../store/db/database";
+import type { Database } from "../../store/db/database";
 import { findKey, looksLikeKey } from "../../store/keys";
 import { createSessions } from "./session";
 import { createTokenCheck } from "./token-check";
@@ -29,7 +29,7 @@ const bearerOf = (headers: RequestHeaders): string | undefined =>
 const tooMany = (seconds: number): string => `Too many wrong tokens. Try again in ${seconds} seconds.`;
 
 /** With no admin token there is no login, and anyone who can reach the server is its admin. */
-export function createAccess(db: Reader, adminToken: string | undefined, secureCookies: boolean): Access {
+export function createAccess(db: Database, adminToken: string | undefined, secureCookies: boolean): Access {
   if (adminToken === undefined) return openAccess(db);
   const sessions = createSessions(adminToken, secureCookies);
   // Counted apart, so that a sender with a wrong key cannot lock people out of the dashboard.
@@ -63,7 +63,7 @@ export function createAccess(db: Reader, adminToken: string | undefined, secureC
   };
 }
 
-function openAccess(db: Reader): Access {
+function openAccess(db: Database): Access {
   const noLogin = (): never => {
     throw new ApiError(400, "This server is on loopback and has no login.");
   };
@@ -79,7 +79,7 @@ function openAccess(db: Reader): Access {
   };
 }
 
-async function admitKey(db: Reader, bearer: string, needs: Need): Promise<Caller> {
+async function admitKey(db: Database, bearer: string, needs: Need): Promise<Caller> {
   const key = await findKey(db, bearer);
   if (!key) throw new ApiError(401, "This server has no such API key.");
   if (key.revokedAt !== null) throw new ApiError(401, "This API key was revoked.");

@@ -23,12 +23,12 @@ export async function storeDestination(
   project: string,
   destination: StoredDestination,
 ): Promise<void> {
-  await db.write((tx) => tx.models.alertDestination.create({ data: { project, ...destination } }));
+  await db.writeModels((models) => models.alertDestination.create({ data: { project, ...destination } }));
 }
 
 /** Also takes it out of the rules that name it. */
 export async function deleteDestination(db: Database, project: string, id: string): Promise<void> {
-  await db.write(async ({ models }) => {
+  await db.writeModels(async (models) => {
     const { count } = await models.alertDestination.deleteMany({ where: { project, id } });
     if (count === 0) throw new ApiError(404, "This project has no stored destination with that id.");
     for (const rule of await models.alertRule.findMany({ where: { project, settings: { contains: id } } })) {

@@ -79,6 +79,6 @@ async function putRule(
 }
 
 export async function deleteRule(db: Database, project: string, id: string): Promise<void> {
-  const { count } = await db.write((tx) => tx.models.alertRule.deleteMany({ where: { project, id } }));
+  const { count } = await db.writeModels((models) => models.alertRule.deleteMany({ where: { project, id } }));
   if (count === 0 && id !== BUILT_IN_RULE) throw noSuchRule();
 }

@@ -21,7 +21,7 @@ export async function createSilence(db: Database, request: SilenceRequest, now: 
     throw new ApiError(400, "rule: this project has no alert rule with that id");
   const silence = { id: randomUUID(), rule, toolPattern, reason };
   const endsAt = now + minutes * MINUTE;
-  await db.write(async ({ models }) => {
+  await db.writeModels(async (models) => {
     await models.alertSilence.deleteMany({ where: { project, endsAt: { lte: now } } });
     await models.alertSilence.create({ data: { ...silence, project, endsAt } });
   });
@@ -29,6 +29,8 @@ export async function createSilence(db: Database, request: SilenceRequest, now: 
 }
 
 export async function deleteSilence(db: Database, project: string, id: string): Promise<void> {
-  const { count } = await db.write((tx) => tx.models.alertSilence.deleteMany({ where: { project, id } }));
+  const { count } = await db.writeModels((models) =>
+    models.alertSilence.deleteMany({ where: { project, id } }),
+  );
   if (count === 0) throw new ApiError(404, "This project has no silence with that id.");
 }

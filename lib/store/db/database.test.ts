@@ -30,16 +30,16 @@ onEachEngine("the database", (store) => {
       fields.map(({ field, type, optional }) => [field, optional ? null : SAMPLES[type]]),
     );
     for (const data of [full, least]) {
-      await store.db.write((tx) => tx.models[name].create({ data }));
-      expect(await store.db.models[name].findMany()).toEqual([data]);
+      await store.db.writeModels((models) => models[name].create({ data }));
+      expect(await store.db.readModels((models) => models[name].findMany())).toEqual([data]);
       const [row] = await store.db.query(sql`SELECT * FROM ${raw(table)}`);
       expect(Object.keys(row).sort()).toEqual(Object.keys(data).sort());
-      await store.db.write((tx) => tx.models[name].deleteMany());
+      await store.db.writeModels((models) => models[name].deleteMany());
     }
   });
 
   it("keeps a write that was made while another was rolled back", async () => {
-    const add = (tx, name) => tx.models.project.create({ data: { name, receivedAt: 0 } });
+    const add = (tx, name) => tx.execute(sql`INSERT INTO projects (name, received_at) VALUES (${name}, 0)`);
     const doomed = store.db.write(async (tx) => {
       await add(tx, "doomed");
       await new Promise((resolve) => setTimeout(resolve, 20));
@@ -53,12 +53,13 @@ onEachEngine("the database", (store) => {
   });
 
   it("reports what was just written, with the same types and errors", async () => {
-    await store.db.write((tx) => tx.models.retention.create({ data: { project: "p", callsFrom: 2 ** 40 } }));
+    await store.db.writeModels((models) =>
+      models.retention.create({ data: { project: "p", callsFrom: 2 ** 40 } }),
+    );
     const all = sql`SELECT * FROM retention WHERE is_erasing = ${false}`;
     expect(await store.db.reports.query(all)).toMatchObject([
       { callsFrom: 2 ** 40, callDays: null, isErasing: false },
     ]);
-    expect(await store.db.reports.models.retention.count()).toBe(1);
     await expect(store.db.reports.query(sql`SELECT * FROM nowhere`)).rejects.toThrow(/nowhere/);
   });
 
@@ -73,7 +74,7 @@ onEachEngine("the database", (store) => {
       store.db.reports.query(slow).then(() => order.push("report")),
     );
     await new Promise((resolve) => setTimeout(resolve, 20));
-    await store.db.write((tx) => tx.models.retention.deleteMany());
+    await store.db.write((tx) => tx.execute(sql`DELETE FROM retention`));
     await store.db.query(sql`SELECT 1`);
     order.push("ingest");
     await Promise.all(reports);

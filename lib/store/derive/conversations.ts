@@ -1,5 +1,5 @@
-import sql from "sql-template-tag";
-import { addition, type Table } from "../db/bulk";
+import { adding } from "../db/bulk";
+import type { Table } from "../db/table";
 import type { Transaction } from "../db/database";
 
 export interface ConversationRow {
@@ -20,15 +20,12 @@ export async function lockConversations(
   project: string,
   arriving: ConversationRow[],
 ): Promise<Map<string, ConversationRow>> {
-  const rows = await tx.query<ConversationRow>(
-    addition(
-      tx.engine,
-      CONVERSATIONS,
-      project,
-      arriving,
-      ["events", "failedEvents"],
-      sql`RETURNING id, events, failed_events`,
-    ),
+  const onConflict = `${adding(CONVERSATIONS, ["events", "failedEvents"])} RETURNING id, events, failed_events`;
+  const rows = await tx.insert<ConversationRow, ConversationRow>(
+    CONVERSATIONS,
+    project,
+    arriving,
+    onConflict,
   );
   return new Map(rows.map((row) => [row.id, row]));
 }

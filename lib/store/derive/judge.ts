@@ -41,6 +41,10 @@ export function findingId(tool: string, cause: Cause, path: string): string {
   return problemId("finding", tool, cause, path);
 }
 
+export function judgeAll(failures: CallRow[], knowledge: Knowledge): Map<string, Judged> {
+  return new Map(failures.map((call) => [call.id, judge(call, knowledge)]));
+}
+
 /** Gives a failure its class, its error group and its findings. */
 export function judge(row: CallRow, knowledge: Knowledge): Judged {
   const call = toEvent(row, row.senderClass);

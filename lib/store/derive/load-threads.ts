@@ -2,7 +2,7 @@ import sql, { raw } from "sql-template-tag";
 import { FACT_COLUMNS, type CallFacts } from "../call-row";
 import { rowsOf } from "../db/bulk";
 import type { Reader } from "../db/database";
-import { snakeCase } from "../db/session";
+import { snakeCase } from "../db/table";
 import { END_OF_TIME } from "../../core/time";
 import { NO_VERDICT, type Verdict } from "./verdict";
 

@@ -1,7 +1,8 @@
 import sql from "sql-template-tag";
 import { totalTokens } from "../../core/tokens";
 import type { CallFacts } from "../call-row";
-import { addition, deleteRows, insertion, putRows, rowsOf, type Table } from "../db/bulk";
+import { adding, deleteRows, putRows, rowsOf } from "../db/bulk";
+import type { Table } from "../db/table";
 import type { Transaction } from "../db/database";
 import { bucketOf, PROBLEM_ROLLUP_WIDTHS } from "../time-buckets";
 import type { ProblemRow } from "./judge";
@@ -87,11 +88,12 @@ export async function updateProblems(
   const meetings = await updateMeetings(tx, project, [...removed, ...added], hasPast);
 
   const distinct = [...new Map(problems.map((problem) => [problem.id, problem])).values()];
-  if (distinct.length > 0) {
-    await tx.execute(sql`
-      ${insertion(tx.engine, PROBLEMS, project, distinct)}
-      DO UPDATE SET class = excluded.class WHERE problems.class <> excluded.class`);
-  }
+  await tx.insert(
+    PROBLEMS,
+    project,
+    distinct,
+    "DO UPDATE SET class = excluded.class WHERE problems.class <> excluded.class",
+  );
 
   const rollups = new Map<string, ProblemRollup>();
   const add = (problem: string, at: number, sign: 1 | -1, counts: Partial<Counters>): void => {
@@ -117,7 +119,7 @@ export async function updateProblems(
   for (const share of added) add(share.problem, share.at, 1, { failures: 1, ...share });
   for (const { problem, firstAt } of meetings.before) add(problem, firstAt, -1, { firstConversations: 1 });
   for (const { problem, firstAt } of meetings.after) add(problem, firstAt, 1, { firstConversations: 1 });
-  await tx.execute(addition(tx.engine, PROBLEM_ROLLUPS, project, [...rollups.values()], COUNTERS));
+  await tx.insert(PROBLEM_ROLLUPS, project, [...rollups.values()], adding(PROBLEM_ROLLUPS, COUNTERS));
 }
 
 function sharesOf(call: CallFacts, verdict: Verdict): ProblemCall[] {

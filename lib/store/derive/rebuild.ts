@@ -4,9 +4,9 @@ import { all } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
 import { policyOf } from "../retention/policy";
 import { lockConversations } from "./conversations";
-import { judge, RULES_VERSION } from "./judge";
+import { judgeAll, RULES_VERSION } from "./judge";
 import { loadKnowledge } from "./knowledge";
-import { updateDerived } from "./update";
+import { derive, loadSurroundings, storeDerived } from "./update";
 
 const STEP_FAILURES = 300;
 /** A cursor is the `[at, seq, id]` of the last failure done. */
@@ -46,7 +46,7 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
       AND c.project = v.project AND c.id = v.id
     ORDER BY v.at, v.seq, v.id LIMIT ${STEP_FAILURES}`);
   const knowledge = await loadKnowledge(db, project, failures);
-  const touched = failures.map((call) => ({ call, judged: judge(call, knowledge), isNew: false }));
+  const judged = judgeAll(failures, knowledge);
   const last = failures.length === STEP_FAILURES ? failures.at(-1) : undefined;
 
   await db.write(async (tx) => {
@@ -64,8 +64,9 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
     if (advanced === 0) return;
     // Retention may have deleted calls since they were read.
     const { callsFrom } = await policyOf(tx, project);
-    const kept = touched.filter(({ call }) => call.at >= callsFrom);
-    await updateDerived(tx, project, kept, conversations, callsFrom);
+    const calls = failures.filter(({ at }) => at >= callsFrom);
+    const surroundings = await loadSurroundings(tx, project, { calls, areNew: false, conversations });
+    await storeDerived(tx, project, derive(surroundings, judged, callsFrom));
   });
   return true;
 }

@@ -1,7 +1,10 @@
 import type { FailureClass } from "../../core/classes";
+import { getOrAdd } from "../../core/collections";
+import { MINUTE } from "../../core/durations";
 import { hashOf } from "../../core/ids";
 import type { CallFacts } from "../call-row";
-import { addition, type Table } from "../db/bulk";
+import { adding } from "../db/bulk";
+import type { Table } from "../db/table";
 import type { Transaction } from "../db/database";
 import { LATENCY_BINS, latencyBinOf, type LatencyColumn } from "../latency";
 import { bucketOf, ROLLUP_WIDTHS } from "../time-buckets";
@@ -22,7 +25,7 @@ interface Series extends Pick<CallFacts, "tool" | "model" | "release" | "environ
   variant: string;
 }
 
-type RollupRow = Series & Record<Counter, number>;
+export type RollupRow = Series & Record<Counter, number>;
 
 const ROLLUPS: Table<RollupRow> = {
   name: "rollups",
@@ -41,54 +44,48 @@ const ROLLUPS: Table<RollupRow> = {
   },
 };
 
-/** What one call adds, where that is not zero. queries/tally.ts says the same of raw rows, in SQL. */
-function countsOf(call: CallFacts, verdict: Verdict): [Counter, number][] {
-  const counts: [Counter, number][] = [["calls", 1]];
-  if (call.isError) counts.push(["flagged", 1]);
-  if (verdict.violations !== null) counts.push(["schemaErrors", 1]);
-  if (verdict.isRetry) counts.push(["retries", 1]);
-  if (verdict.startsLoop) counts.push(["loops", 1]);
-  if (call.attempts !== null && call.attempts > 1) counts.push(["silentRetries", call.attempts - 1]);
-  if (call.durationMs !== null) counts.push([LATENCY_BINS[latencyBinOf(call.durationMs)]!.column, 1]);
-  return counts;
+/** Adds what one call counts for. queries/tally.ts says the same of raw rows, in SQL. */
+function count(row: RollupRow, call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
+  row.calls += sign;
+  if (call.isError) row.flagged += sign;
+  if (verdict.violations !== null) row.schemaErrors += sign;
+  if (verdict.isRetry) row.retries += sign;
+  if (verdict.startsLoop) row.loops += sign;
+  if (call.attempts !== null && call.attempts > 1) row.silentRetries += sign * (call.attempts - 1);
+  if (call.durationMs !== null) row[LATENCY_BINS[latencyBinOf(call.durationMs)]!.column]! += sign;
 }
 
-const EMPTY_ROW = Object.fromEntries(
-  Object.keys(ROLLUPS.columns).map((column) => [column, 0]),
-) as unknown as RollupRow;
+// The spread makes it an object of fixed shape, which V8 copies many times as fast.
+const EMPTY_ROW = {
+  ...Object.fromEntries(Object.keys(ROLLUPS.columns).map((column) => [column, 0])),
+} as unknown as RollupRow;
 
-export async function updateRollups(tx: Transaction, project: string, changes: Change[]): Promise<void> {
-  const variants = new Map<string, string>();
-  const rows = new Map<string, RollupRow>();
+/** What the changes add to each rollup. */
+export function rollupsOf(changes: Change[]): RollupRow[] {
+  const rows: RollupRow[] = [];
+  const variants = new Map<string, { blank: RollupRow; byTool: Map<string, Map<number, RollupRow>> }>();
 
   function add(call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
     const { model, release, environment, atEstimated } = call;
     const traits = JSON.stringify([verdict.class, model, release, environment, atEstimated]);
-    let variant = variants.get(traits);
-    if (!variant) variants.set(traits, (variant = hashOf(traits).slice(0, 16)));
-    const counts = countsOf(call, verdict);
+    const { blank, byTool } = getOrAdd(variants, traits, () => {
+      const variant = hashOf(traits).slice(0, 16);
+      const series = { variant, class: verdict.class, model, release, environment, atEstimated };
+      return { blank: { ...EMPTY_ROW, ...series }, byTool: new Map() };
+    });
     for (const tool of [call.tool, ALL_TOOLS]) {
-      for (const width of ROLLUP_WIDTHS) {
+      const byTime = getOrAdd(byTool, tool, () => new Map<number, RollupRow>());
+      ROLLUP_WIDTHS.forEach((width, level) => {
         const bucket = bucketOf(call.at, width);
-        const key = `${variant} ${width} ${bucket / width} ${tool}`;
-        let row = rows.get(key);
+        // Buckets lie more minutes apart than there are widths.
+        const key = bucket / MINUTE + level;
+        let row = byTime.get(key);
         if (!row) {
-          row = {
-            ...EMPTY_ROW,
-            tool,
-            width,
-            bucket,
-            variant,
-            class: verdict.class,
-            model,
-            release,
-            environment,
-            atEstimated,
-          };
-          rows.set(key, row);
+          byTime.set(key, (row = { ...blank, tool, width, bucket }));
+          rows.push(row);
         }
-        for (const [counter, count] of counts) row[counter] += sign * count;
-      }
+        count(row, call, verdict, sign);
+      });
     }
   }
 
@@ -96,6 +93,9 @@ export async function updateRollups(tx: Transaction, project: string, changes: C
     if (before) add(call, before, -1);
     add(call, after, 1);
   }
-  const changed = [...rows.values()].filter((row) => COUNTERS.some((counter) => row[counter] !== 0));
-  if (changed.length > 0) await tx.execute(addition(tx.engine, ROLLUPS, project, changed, COUNTERS));
+  return rows.filter((row) => COUNTERS.some((counter) => row[counter] !== 0));
+}
+
+export async function addRollups(tx: Transaction, project: string, rows: RollupRow[]): Promise<void> {
+  await tx.insert(ROLLUPS, project, rows, adding(ROLLUPS, COUNTERS));
 }

@@ -1,7 +1,7 @@
 import { findRuns, groupByTurn, isLoop, type Run } from "../../core/runs";
 import { tokensOfTurn } from "../../core/tokens";
 import type { CallFacts } from "../call-row";
-import type { Table } from "../db/bulk";
+import type { Table } from "../db/table";
 import { NO_VERDICT, problemsOf, type Judgement, type Verdict } from "./verdict";
 
 export interface RunRow {

@@ -2,9 +2,9 @@ import { groupBy } from "../../core/collections";
 import { turnKey } from "../../core/runs";
 import { inCallOrder, type CallFacts } from "../call-row";
 import { deleteRows, putRows } from "../db/bulk";
-import type { Transaction } from "../db/database";
+import type { Reader, Transaction } from "../db/database";
 import type { ConversationRow } from "./conversations";
-import type { Judged } from "./judge";
+import type { Judged, ProblemRow } from "./judge";
 import {
   isCutAtEnd,
   isCutAtStart,
@@ -15,15 +15,39 @@ import {
   type ThreadWindow,
 } from "./load-threads";
 import { updateProblems } from "./problems";
-import { updateRollups } from "./rollups";
+import { addRollups, rollupsOf, type RollupRow } from "./rollups";
 import { deriveThread, RUNS, type RunRow } from "./thread";
 import { isSameVerdict, NO_VERDICT, VERDICTS, type Change, type Judgement, type Verdict } from "./verdict";
 
-/** A stored call that has just arrived or been judged again. A success has no `judged`. */
+/** Calls that have just arrived, or stored ones that are judged again. Their conversations must be locked. */
 export interface Touched {
-  call: CallFacts;
-  judged: Judged | undefined;
-  isNew: boolean;
+  calls: CallFacts[];
+  areNew: boolean;
+  conversations: Map<string, ConversationRow>;
+}
+
+/** A conversation's touched calls of one tool, and those stored around them. */
+interface Thread {
+  calls: CallFacts[];
+  window?: ThreadWindow;
+  stored: StoredCall[];
+}
+
+/** All that deriving needs from the database. */
+export interface Surroundings {
+  areNew: boolean;
+  /** Calls in conversations that have no failure, and so no run. */
+  plain: CallFacts[];
+  threads: Thread[];
+  hasPast(conversation: string): boolean;
+}
+
+export interface Derived {
+  changes: Change[];
+  runs: RunRow[];
+  problems: ProblemRow[];
+  rollups: RollupRow[];
+  hasPast: Surroundings["hasPast"];
 }
 
 interface Member {
@@ -38,47 +62,54 @@ const LONG_CONVERSATION = 500;
 const threadKey = (call: Pick<CallFacts, "conversation" | "tool">): string =>
   `${call.conversation}\0${call.tool}`;
 
+/** New calls may be stored before this or after it. */
+export async function loadSurroundings(
+  db: Reader,
+  project: string,
+  { calls, areNew, conversations }: Touched,
+): Promise<Surroundings> {
+  const byConversation = groupBy(calls, ({ conversation }) => conversation);
+  const hasPast = (conversation: string): boolean =>
+    !areNew || conversations.get(conversation)?.events !== byConversation.get(conversation)?.length;
+
+  const plain: CallFacts[][] = [];
+  const threads: Thread[] = [];
+  for (const [conversation, ofConversation] of byConversation) {
+    const { events = 0, failedEvents } = conversations.get(conversation) ?? {};
+    if (!failedEvents) {
+      plain.push(ofConversation);
+      continue;
+    }
+    for (const ofTool of groupBy(ofConversation, ({ tool }) => tool).values()) {
+      const thread: Thread = { calls: ofTool.sort(inCallOrder), stored: [] };
+      threads.push(thread);
+      if (!hasPast(conversation)) continue;
+      const [first, last] = [ofTool[0]!, ofTool.at(-1)!];
+      thread.window =
+        events > LONG_CONVERSATION ? await windowAround(db, project, first, last) : wholeThread(first);
+    }
+  }
+  const windows = threads.flatMap(({ window }) => window ?? []);
+  const stored = groupBy(await loadWindows(db, project, windows), threadKey);
+  for (const thread of threads) if (thread.window) thread.stored = stored.get(threadKey(thread.window)) ?? [];
+  return { areNew, plain: plain.flat(), threads, hasPast };
+}
+
 /**
- * Brings all derived data in line with the touched calls, whose conversations must be locked.
+ * What the touched calls change. `judged` has each failure among them, by id. Pure.
  * Every count is a sum over verdicts, so it changes by what the verdicts change by. The outcome
  * is therefore the same whatever order and batches calls arrive in. Rollups before `frozenBefore`
  * stay as they are, since the calls that they count are being deleted.
  */
-export async function updateDerived(
-  tx: Transaction,
-  project: string,
-  touched: Touched[],
-  conversations: Map<string, ConversationRow>,
+export function derive(
+  { areNew, plain, threads, hasPast }: Surroundings,
+  judged: Map<string, Judged>,
   frozenBefore: number,
-): Promise<void> {
-  const changes: Change[] = [];
+): Derived {
+  const changes = plain.map((call): Change => ({ call, before: undefined, after: NO_VERDICT }));
   const runs: RunRow[] = [];
-  const newCalls = groupBy(
-    touched.filter(({ isNew }) => isNew),
-    ({ call }) => call.conversation,
-  );
-  const hasPast = (conversation: string): boolean =>
-    conversations.get(conversation)?.events !== newCalls.get(conversation)?.length;
-
-  const inFailingConversations: Touched[] = [];
-  for (const item of touched) {
-    if (conversations.get(item.call.conversation)?.failedEvents) inFailingConversations.push(item);
-    else changes.push({ call: item.call, before: undefined, after: NO_VERDICT });
-  }
-
-  const threads = groupBy(inFailingConversations, ({ call }) => threadKey(call));
-  const windows = new Map<string, ThreadWindow>();
-  for (const [key, items] of threads) {
-    const calls = items.map(({ call }) => call).sort(inCallOrder);
-    const [first, last] = [calls[0], calls.at(-1)];
-    if (!first || !last || !hasPast(first.conversation)) continue;
-    const isLong = (conversations.get(first.conversation)?.events ?? 0) > LONG_CONVERSATION;
-    windows.set(key, isLong ? await windowAround(tx, project, first, last) : wholeThread(first));
-  }
-  const stored = groupBy(await loadWindows(tx, project, [...windows.values()]), threadKey);
-
-  for (const [key, items] of threads) {
-    const { members, edgeTurns } = assemble(items, stored.get(key) ?? [], windows.get(key));
+  for (const thread of threads) {
+    const { members, edgeTurns } = assemble(thread, judged, areNew);
     const derived = deriveThread(members);
     members.forEach(({ call, before }, index) => {
       const after = derived.verdicts[index] ?? NO_VERDICT;
@@ -87,35 +118,31 @@ export async function updateDerived(
     });
     for (const run of derived.runs) runs.push(run);
   }
+  const problems = threads.flatMap(({ calls }) => calls.flatMap(({ id }) => judged.get(id)?.problems ?? []));
+  const rollups = rollupsOf(changes.filter(({ call }) => call.at >= frozenBefore));
+  return { changes, runs, problems, rollups, hasPast };
+}
 
+export async function storeDerived(tx: Transaction, project: string, derived: Derived): Promise<void> {
+  const { changes, runs, problems, rollups, hasPast } = derived;
   await writeVerdicts(tx, project, changes);
   await writeRuns(tx, project, changes, runs);
-  await updateProblems(
-    tx,
-    project,
-    changes,
-    touched.flatMap(({ judged }) => judged?.problems ?? []),
-    hasPast,
-  );
-  await updateRollups(
-    tx,
-    project,
-    changes.filter(({ call }) => call.at >= frozenBefore),
-  );
+  await updateProblems(tx, project, changes, problems, hasPast);
+  await addRollups(tx, project, rollups);
 }
 
 /** A thread's calls in order. Turns at a window's cut ends are seen only in part, so their verdicts must stand. */
 function assemble(
-  touched: Touched[],
-  stored: StoredCall[],
-  window: ThreadWindow | undefined,
+  { calls, stored, window }: Thread,
+  judged: Map<string, Judged>,
+  areNew: boolean,
 ): { members: Member[]; edgeTurns: Set<string> } {
   const byId = new Map<string, Member>(
     stored.map((call) => [call.id, { call, judgement: call, before: call }]),
   );
-  for (const { call, judged, isNew } of touched) {
-    const before = isNew ? undefined : byId.get(call.id)?.before;
-    byId.set(call.id, { call, judgement: judged?.judgement ?? NO_VERDICT, before });
+  for (const call of calls) {
+    const before = areNew ? undefined : byId.get(call.id)?.before;
+    byId.set(call.id, { call, judgement: judged.get(call.id)?.judgement ?? NO_VERDICT, before });
   }
   let members = [...byId.values()].sort((a, b) => inCallOrder(a.call, b.call));
   const isSuccess = (member: Member): boolean => member.judgement.class === null;

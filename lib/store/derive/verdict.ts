@@ -1,6 +1,6 @@
 import type { CallViolation } from "../../api/calls";
 import type { FailureClass } from "../../core/classes";
-import type { Table } from "../db/bulk";
+import type { Table } from "../db/table";
 import type { CallFacts } from "../call-row";
 
 /** What the rules make of one failure, taken alone. */

@@ -5,13 +5,12 @@ import type { Receipt, UncheckedBatch } from "../../api/events";
 import { groupBy } from "../../core/collections";
 import { LIMITS } from "../../core/limits";
 import { CALLS, isFailure, type CallRow } from "../call-row";
-import { insertion } from "../db/bulk";
 import type { Database, Reader } from "../db/database";
 import { lockConversations } from "../derive/conversations";
-import { judge } from "../derive/judge";
+import { judgeAll, type Judged } from "../derive/judge";
 import { loadKnowledge } from "../derive/knowledge";
 import { rebuildSome } from "../derive/rebuild";
-import { updateDerived } from "../derive/update";
+import { derive, loadSurroundings, storeDerived, type Surroundings } from "../derive/update";
 import { policyOf, type Policy } from "../retention/policy";
 import { checkDefinitions, checkEvents } from "./check-batch";
 import { storeDrops } from "./store-drops";
@@ -29,13 +28,14 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
       );
     }
   }
-  const checked = checkEvents(events, await policyForWriting(db, project));
+  const policy = await policyForWriting(db, project);
+  const checked = checkEvents(events, policy);
   const definitions = checkDefinitions(tools);
   const calls = [...groupBy(checked.good, ({ id }) => id).values()].flatMap((copies) => copies[0] ?? []);
 
   await foldExcessTools(db, project, calls);
   const hasNewVersions = await storeVersions(db, project, versionsInBatch(calls, definitions.good, now));
-  const accepted = calls.length > 0 ? await storeCalls(db, project, calls, now) : 0;
+  const accepted = calls.length > 0 ? await storeCalls(db, policy, calls, now) : 0;
   if (dropped) await storeDrops(db, project, dropped, now);
   if (hasNewVersions) await rebuildSome(db, project);
 
@@ -48,7 +48,8 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
   return receipt;
 }
 
-async function storeCalls(db: Database, project: string, calls: CallRow[], now: number): Promise<number> {
+async function storeCalls(db: Database, policy: Policy, calls: CallRow[], now: number): Promise<number> {
+  const { project } = policy;
   const failures = calls.filter(isFailure);
   const knowledge = await loadKnowledge(db, project, failures);
   const arriving = [...groupBy(calls, ({ conversation }) => conversation)].map(([id, ofConversation]) => ({
@@ -56,26 +57,32 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     events: ofConversation.length,
     failedEvents: ofConversation.filter(isFailure).length,
   }));
-  const insert = sql`${insertion(db.engine, CALLS, project, calls)} DO NOTHING RETURNING id`;
   // Kept outside the transaction, which runs again after a conflict.
-  let judging: Promise<Map<CallRow, ReturnType<typeof judge>>> | undefined;
+  let judged: Map<string, Judged> | undefined;
+  const deriveFrom = (surroundings: Surroundings, { callsFrom }: Policy) =>
+    derive(surroundings, (judged ??= judgeAll(failures, knowledge)), callsFrom);
 
   return db.write(async (tx) => {
     const conversations = await lockConversations(tx, project, arriving);
-    // The pause lets the insert go out, so that the database works while the failures are judged.
-    judging ??= breathe().then(() => new Map(failures.map((call) => [call, judge(call, knowledge)])));
-    const [rows, judged] = await Promise.all([tx.query<{ id: string }>(insert), judging]);
-    const inserted = new Set(rows.map(({ id }) => id));
-    const fresh = calls.filter(({ id }) => inserted.has(id));
-    if (fresh.length === 0) return 0;
+    const surroundingsOf = (calls: CallRow[]) =>
+      loadSurroundings(tx, project, { calls, areNew: true, conversations });
+    const surroundings = await surroundingsOf(calls);
+    // While the database inserts the calls, they are derived in the hope that all are new. The pause lets the insert go out.
+    const [inserted, hopedFor] = await Promise.all([
+      tx.insert(CALLS, project, calls, "DO NOTHING RETURNING id"),
+      breathe().then(() => deriveFrom(surroundings, policy)),
+    ]);
+    if (inserted.length === 0) return 0;
+    const ids = new Set(inserted.map(({ id }) => id));
+    const fresh = calls.filter(({ id }) => ids.has(id));
     await countByTool(tx, project, fresh, knowledge.revisions);
     await tx.execute(sql`
       INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
       ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`);
     // Again, now that the project's row is locked.
-    const { callsFrom } = await policyForWriting(tx, project);
-    const touched = fresh.map((call) => ({ call, judged: judged.get(call), isNew: true }));
-    await updateDerived(tx, project, touched, conversations, callsFrom);
+    const current = await policyForWriting(tx, project);
+    const isAsHoped = fresh.length === calls.length && current.callsFrom === policy.callsFrom;
+    await storeDerived(tx, project, isAsHoped ? hopedFor : deriveFrom(await surroundingsOf(fresh), current));
     return fresh.length;
   });
 }

@@ -1,6 +1,5 @@
-import sql from "sql-template-tag";
 import type { DropReport } from "../../core/event";
-import { insertion, type Table } from "../db/bulk";
+import type { Table } from "../db/table";
 import type { Database } from "../db/database";
 
 const MAX_REASONS = 20;
@@ -24,8 +23,11 @@ export async function storeDrops(
     .map(([reason, events]) => ({ sender, reason, events, reportedAt: now }));
   if (rows.length === 0) return;
   await db.write((tx) =>
-    tx.execute(sql`
-      ${insertion(tx.engine, DROPS, project, rows)}
-      DO UPDATE SET events = excluded.events, reported_at = excluded.reported_at WHERE excluded.events > drops.events`),
+    tx.insert(
+      DROPS,
+      project,
+      rows,
+      "DO UPDATE SET events = excluded.events, reported_at = excluded.reported_at WHERE excluded.events > drops.events",
+    ),
   );
 }

@@ -3,7 +3,7 @@ import { groupBy } from "../../core/collections";
 import { LIMITS } from "../../core/limits";
 import { bareToolName, OTHER_TOOLS } from "../../core/tool-name";
 import type { CallRow } from "../call-row";
-import { insertion, type Table } from "../db/bulk";
+import type { Table } from "../db/table";
 import { oneOf } from "../db/clauses";
 import type { Reader, Transaction } from "../db/database";
 import { RULES_VERSION } from "../derive/judge";
@@ -67,12 +67,16 @@ export async function countByTool(
       rulesVersion: RULES_VERSION,
     };
   });
-  const current = await tx.query<{ name: string; revision: number }>(sql`
-    ${insertion(tx.engine, TOOLS, project, rows)} DO UPDATE SET
+  const current = await tx.insert<ToolRow, Pick<ToolRow, "name" | "revision">>(
+    TOOLS,
+    project,
+    rows,
+    `DO UPDATE SET
       calls = tools.calls + excluded.calls,
       first_at = CASE WHEN excluded.first_at < tools.first_at THEN excluded.first_at ELSE tools.first_at END,
       last_at = CASE WHEN excluded.last_at > tools.last_at THEN excluded.last_at ELSE tools.last_at END
-    RETURNING name, revision`);
+    RETURNING name, revision`,
+  );
   const stale = current.filter(({ name, revision }) => (judgedBy.get(name) ?? revision) !== revision);
   if (stale.length > 0) {
     await requestRebuild(

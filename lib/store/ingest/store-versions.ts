@@ -2,7 +2,8 @@ import sql from "sql-template-tag";
 import { groupBy } from "../../core/collections";
 import { bareToolName } from "../../core/tool-name";
 import type { CallRow } from "../call-row";
-import { insertion, rowsOf, type Table } from "../db/bulk";
+import { rowsOf } from "../db/bulk";
+import type { Table } from "../db/table";
 import { oneOf } from "../db/clauses";
 import type { Database } from "../db/database";
 import { requestRebuild } from "../derive/rebuild";
@@ -80,11 +81,15 @@ export async function storeVersions(db: Database, project: string, versions: Ver
     return others.some((other) => other.firstAt !== null && other.firstAt <= firstAt) ? firstAt : 0;
   };
   await db.write(async (tx) => {
-    await tx.execute(sql`
-      ${insertion(tx.engine, TOOL_VERSIONS, project, news)} DO UPDATE SET
+    await tx.insert(
+      TOOL_VERSIONS,
+      project,
+      news,
+      `DO UPDATE SET
         definition = coalesce(tool_versions.definition, excluded.definition),
         first_at = CASE WHEN tool_versions.first_at IS NULL OR excluded.first_at < tool_versions.first_at
-          THEN excluded.first_at ELSE tool_versions.first_at END`);
+          THEN excluded.first_at ELSE tool_versions.first_at END`,
+    );
     for (const [since, rows] of groupBy(news, affectsFrom)) {
       if (since === undefined) continue;
       const tools = rows.map(({ tool }) => tool);

@@ -3,7 +3,7 @@ import type { Scope } from "../../api/filters";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type Blame, type FailureClass } from "../../core/classes";
 import { all, equals, oneOf, total } from "../db/clauses";
 import type { Reader } from "../db/database";
-import { snakeCase } from "../db/session";
+import { snakeCase } from "../db/table";
 import { ALL_TOOLS } from "../derive/rollups";
 import { LATENCY_BINS, type LatencyColumn } from "../latency";
 import { cover, ROLLUP_WIDTHS, spanOf, type Span } from "../time-buckets";

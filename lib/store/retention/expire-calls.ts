@@ -2,7 +2,7 @@ import sql, { raw } from "sql-template-tag";
 import { FACT_COLUMNS, type CallFacts } from "../call-row";
 import { oneOf } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
-import { snakeCase } from "../db/session";
+import { snakeCase } from "../db/table";
 import { lockConversations } from "../derive/conversations";
 import { updateProblems } from "../derive/problems";
 import { NO_VERDICT, problemsOf, type VerdictRow } from "../derive/verdict";

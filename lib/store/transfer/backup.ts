@@ -6,7 +6,7 @@ import type { Location } from "../db/connect";
 import type { Migration } from "../db/migrate";
 import { openDatabase } from "../db/open";
 import { copyTables, tablesOf } from "./copy-tables";
-import { inLongTransaction } from "./long-transaction";
+import { inOwnTransaction } from "./own-transaction";
 import { callsIn, copySqliteFile } from "./sqlite-file";
 
 /**
@@ -37,14 +37,14 @@ export async function backUp(
 /** Gives the path of a working SQLite database in `folder`, with the server's rows. */
 async function dump(source: Location, folder: string, migrations: Migration[]): Promise<string> {
   const copy = { file: join(folder, "dump.db") };
-  await inLongTransaction(source, async (from) => {
+  await inOwnTransaction(source, async (from) => {
     await from.execute(sql`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`);
     const applied = await from.query<{ name: string }>(sql`SELECT name FROM toolfault_migrations`);
     const known = migrations.filter((migration) => applied.some(({ name }) => name === migration.name));
     if (known.length < applied.length)
       throw new Error("it is from a newer toolfault. Back it up with that one");
     await (await openDatabase(copy, known)).close();
-    await inLongTransaction(copy, async (to) => copyTables(await tablesOf(to), from, to));
+    await inOwnTransaction(copy, async (to) => copyTables(await tablesOf(to), from, to));
   });
   return copy.file;
 }

@@ -1,5 +1,6 @@
 import sql, { empty, join, raw } from "sql-template-tag";
-import { rowsOf, type Columns } from "../db/bulk";
+import { rowsOf } from "../db/bulk";
+import type { Columns } from "../db/table";
 import type { Reader, Transaction } from "../db/database";
 
 type Row = Record<string, string | number | boolean | null>;

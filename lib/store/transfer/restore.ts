@@ -7,7 +7,7 @@ import type { Reader } from "../db/database";
 import type { Migration } from "../db/migrate";
 import { openDatabase } from "../db/open";
 import { copyTables, tablesOf } from "./copy-tables";
-import { inLongTransaction } from "./long-transaction";
+import { inOwnTransaction } from "./own-transaction";
 import { callsIn, copySqliteFile } from "./sqlite-file";
 
 /** Copies a backup into an empty database of any engine: all of it, or nothing. */
@@ -33,7 +33,7 @@ export async function restore(
 async function fill(target: Location, from: Reader, migrations: Migration[]): Promise<void> {
   const tables = await tablesOf(from);
   await (await openDatabase(target, migrations)).close();
-  await inLongTransaction(target, async (to) => {
+  await inOwnTransaction(target, async (to) => {
     for (const { name } of tables) {
       const [row] = await to.query(sql`SELECT 1 AS found FROM ${raw(name)} LIMIT 1`);
       if (row) throw new Error(`it is not empty (it has rows in ${name}). Restore into a new database`);

@@ -79,8 +79,10 @@ onEachEngine("a backup", (store) => {
     while (!isDone) await send([success()]).then(() => new Promise(setImmediate));
     await backup;
     const copy = await opened({ file });
-    const tool = await copy.models.tool.findFirstOrThrow({ where: { project } });
-    expect(await copy.models.call.count({ where: { project } })).toBe(Number(tool.calls));
+    const tool = await copy.readModels((models) => models.tool.findFirstOrThrow({ where: { project } }));
+    expect(await copy.readModels((models) => models.call.count({ where: { project } }))).toBe(
+      Number(tool.calls),
+    );
   });
 
   it("replaces neither a file nor data", async () => {
@@ -107,7 +109,7 @@ onEachEngine("a backup", (store) => {
     const db = await opened(target);
     await db.write((tx) => tx.execute(sql`CREATE UNIQUE INDEX too_strict ON verdicts (tool)`));
     await expect(restore(file, target, MIGRATIONS)).rejects.toThrow(/unique/i);
-    expect(await db.models.call.count()).toBe(0);
+    expect(await db.readModels((models) => models.call.count())).toBe(0);
   });
 });
 
