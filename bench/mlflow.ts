@@ -3,21 +3,19 @@ import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { ROOT_CONTEXT, SpanStatusCode, trace, type Context } from "@opentelemetry/api";
-import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
-import { BasicTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import Sqlite from "better-sqlite3";
 import { sumOf } from "../lib/core/collections";
-import { MINUTE } from "../lib/core/durations";
-import type { CallEvent } from "../lib/core/event";
 import { table } from "../scripts/eval/report";
 import { toolfaultCommand } from "./server/engines";
+import { request } from "./server/http";
 import { startOnFreePort, type Started } from "./server/process";
+import { otlpBodies } from "./server/spans";
 import { elapsedMs, median } from "./server/timing";
 import { traffic } from "./server/traffic";
 
 const SPANS = 20_000;
 const ROUNDS = 3;
+const FIGURES = ["Spans a second", "Start to health, ms", "Start to a page, ms", "Memory afterwards, MiB"];
 
 interface Rival {
   start(file: string): Promise<Started>;
@@ -51,45 +49,9 @@ const RIVALS: Rival[] = [
   },
 ];
 
-const tracer = new BasicTracerProvider().getTracer("bench");
-const traces = new Map<string, Context>();
-
-/** A conversation is one trace. */
-function spanOf({
-  id,
-  tool,
-  conversation,
-  at,
-  durationMs = 0,
-  input,
-  isError,
-  message,
-}: CallEvent): ReadableSpan {
-  const attributes = {
-    "gen_ai.operation.name": "execute_tool",
-    "gen_ai.tool.name": tool,
-    "gen_ai.tool.call.id": id,
-    "gen_ai.tool.call.arguments": JSON.stringify(input),
-  };
-  const span = tracer.startSpan(
-    `execute_tool ${tool}`,
-    { attributes, startTime: new Date(at) },
-    traces.get(conversation),
-  );
-  if (!traces.has(conversation)) traces.set(conversation, trace.setSpan(ROOT_CONTEXT, span));
-  if (isError) span.setStatus({ code: SpanStatusCode.ERROR, message });
-  span.end(new Date(Date.parse(at) + durationMs));
-  return span as unknown as ReadableSpan;
-}
-
-async function send(url: string, batches: ReadableSpan[][]): Promise<void> {
-  const headers = { "x-mlflow-experiment-id": "0" };
-  const exporter = new OTLPTraceExporter({ url: `${url}/v1/traces`, headers, timeoutMillis: 10 * MINUTE });
-  for (const batch of batches)
-    await new Promise<void>((resolve, reject) =>
-      exporter.export(batch, ({ error }) => (error ? reject(error) : resolve())),
-    );
-  await exporter.shutdown();
+async function send(url: string, bodies: Buffer<ArrayBuffer>[]): Promise<void> {
+  const headers = { "content-type": "application/x-protobuf", "x-mlflow-experiment-id": "0" };
+  for (const body of bodies) await request(`${url}/v1/traces`, { method: "POST", headers, body });
 }
 
 /** Of a process and all that it started. */
@@ -101,30 +63,31 @@ function residentMiB(root: number): number {
   return sizeOf(root) / 1024;
 }
 
-async function measure(rival: Rival, batches: ReadableSpan[][]): Promise<number[]> {
+async function measure(rival: Rival, bodies: Buffer<ArrayBuffer>[]): Promise<number[]> {
   const file = join(await mkdtemp(join(tmpdir(), "toolfault-bench-")), "toolfault.db");
   // The first start makes the tables.
   await (await rival.start(file)).stop();
   const server = await rival.start(file);
   try {
-    const ms = await elapsedMs(() => send(server.url, batches));
+    const firstPageMs = server.startMs + (await elapsedMs(() => request(server.url)));
+    const ms = await elapsedMs(() => send(server.url, bodies));
     const db = new Sqlite(file, { readonly: true });
     const stored = db.prepare(`SELECT count(*) FROM ${rival.table}`).pluck().get();
     db.close();
     if (stored !== SPANS) throw new Error(`${stored} of ${SPANS} spans are in ${rival.table}.`);
-    return [(1000 * SPANS) / ms, server.startMs, residentMiB(server.pid)];
+    return [(1000 * SPANS) / ms, server.startMs, firstPageMs, residentMiB(server.pid)];
   } finally {
     await server.stop();
     await rm(dirname(file), { recursive: true });
   }
 }
 
-const batches = [...traffic(SPANS, Date.now())].map((batch) => batch.map(spanOf));
+const bodies = otlpBodies([...traffic(SPANS, Date.now())]);
 const rounds = RIVALS.map((): number[][] => []);
 for (let round = 0; round < ROUNDS; round++) {
-  for (const [index, rival] of RIVALS.entries()) rounds[index]!.push(await measure(rival, batches));
+  for (const [index, rival] of RIVALS.entries()) rounds[index]!.push(await measure(rival, bodies));
 }
-const rows = ["Spans a second", "Start, ms", "Memory afterwards, MiB"].map((name, index) => {
+const rows = FIGURES.map((name, index) => {
   const [own = 0, mlflow = 0] = rounds.map((results) => median(results.map((result) => result[index]!)));
   return [name, own.toFixed(0), mlflow.toFixed(0), (own / mlflow).toFixed(2)];
 });

@@ -37,6 +37,8 @@ async function run(paths: string[], options: Options, command: Command): Promise
   const settings = readSettings(options, process.env);
   const server = await startServer(settings);
   closeOnSignal(server);
+  // One request's stray error must not cut off the others.
+  process.on("unhandledRejection", (error) => console.error(error));
   console.log(`toolfault is running at ${server.url}\nData: ${describeLocation(settings.location)}`);
   if (server.admin?.isNew) console.log(`Log in with this admin token: ${server.admin.token}`);
   if (server.admin?.file) console.log(`The admin token is kept in ${server.admin.file}`);

@@ -1,8 +1,6 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { createServer, type RequestListener, type Server } from "node:http";
+import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
-import { join } from "node:path";
 import { SECOND } from "../core/durations";
 import { rebuildOutdated } from "../store/derive/rebuild";
 import { settle } from "../store/derive/study";
@@ -14,7 +12,7 @@ import { passGate } from "./gate";
 import { createAdmission } from "./http/admission";
 import { startJobs } from "./jobs";
 import { openStore } from "./open-store";
-import { PACKAGE_ROOT } from "./package-root";
+import { createRouter } from "./router";
 import type { Settings } from "./settings";
 
 export interface RunningServer {
@@ -30,12 +28,13 @@ export interface RunningServer {
 const DRAIN_LIMIT = 20 * SECOND;
 
 export async function startServer(settings: Settings): Promise<RunningServer> {
-  const [db, handle] = await Promise.all([openStore(settings.location), loadDashboard()]);
+  const route = createRouter();
+  const db = await openStore(settings.location);
   await rebuildOutdated(db);
 
   const server = createServer((request, response) => {
     if (!server.listening) response.setHeader("connection", "close");
-    if (passGate(request, response, settings)) handle(request, response);
+    if (passGate(request, response, settings)) route(request, response);
   });
   // Longer than a reverse proxy keeps an idle connection, so that it is never the server that closes one in use.
   server.keepAliveTimeout = 65 * SECOND;
@@ -66,17 +65,6 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     await db.close();
   }
   return { url: app.url, localUrl, admin, close };
-}
-
-async function loadDashboard(): Promise<RequestListener> {
-  if (!existsSync(join(PACKAGE_ROOT, ".next/BUILD_ID")))
-    throw new Error("The dashboard is not built. Run `npm run build`.");
-  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
-  const { default: next } = await import("next");
-  const dashboard = next({ dev: false, dir: PACKAGE_ROOT });
-  await dashboard.prepare();
-  const handle = dashboard.getRequestHandler();
-  return (request, response) => void handle(request, response);
 }
 
 async function listen(server: Server, { host, port }: Settings): Promise<string> {

@@ -1,6 +1,3 @@
-import { OPERATIONS } from "@/lib/api/operations";
-import { DONE } from "@/lib/api/operation";
-import { handle } from "@/lib/server/http/handle";
-import { ping } from "@/lib/store/queries/ping";
+import { INTAKE } from "@/lib/server/intake";
 
-export const GET = handle(OPERATIONS.health, ({ app }) => ping(app.db).then(() => DONE));
+export const GET = INTAKE["GET /api/health"];

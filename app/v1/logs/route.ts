@@ -1,3 +1,3 @@
-import { otlpRoute } from "@/lib/server/otlp/receive";
+import { INTAKE } from "@/lib/server/intake";
 
-export const POST = otlpRoute("Logs");
+export const POST = INTAKE["POST /v1/logs"];

@@ -1,5 +1,3 @@
-import { OPERATIONS } from "@/lib/api/operations";
-import { handle } from "@/lib/server/http/handle";
-import { ingest } from "@/lib/store/ingest/ingest";
+import { INTAKE } from "@/lib/server/intake";
 
-export const POST = handle(OPERATIONS.sendEvents, ({ app, body, now }) => ingest(app.db, body, now));
+export const POST = INTAKE["POST /api/v1/events"];
