@@ -8,8 +8,24 @@ const SECRET = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6";
 
 test.each([
   `sk-ant-api03-${SECRET}`,
-  `ghp_${SECRET}`,
-  `tfk_${SECRET}`,
+  ..."sk- rk_ sk_live_ rk_test_ ghp_ ghs_ github_pat_ glpat- xoxb- xapp- npm_ whsec_ tfk_ hf_ AIza ya29. sume_live_"
+    .split(" ")
+    .map((prefix) => prefix + SECRET),
+  ...[
+    "PASSWD",
+    "passphrase",
+    "Signing-Key",
+    "gh_token",
+    "a;Pwd",
+    "/?Key",
+    "/?SIG",
+    "/?a&X-Amz-Signature",
+  ].map((name) => `${name}=${SECRET}`),
+  `AUTHORIZATION: Bot ${SECRET}`,
+  `Basic ${SECRET}`,
+  `eyJhbGciOiJub25lIn0.eyJ${SECRET}.`,
+  `hooks.slack.com/services/${SECRET}`,
+  `login --password ${SECRET}`,
   `curl -H "Authorization: Bearer ${SECRET}"`,
   `mongodb+srv://app:${SECRET}@cluster/db`,
   `redis://:${SECRET}@cache`,
@@ -23,6 +39,10 @@ test.each([
   const clean = defaultRedactor.text(text);
   expect(clean).not.toContain(SECRET.slice(8));
   expect(defaultRedactor.text(clean)).toBe(clean);
+});
+
+test.each(["AKIA", "ASIA"])("an AWS key id that begins with %s is a secret", (prefix) => {
+  expect(defaultRedactor.text(`id ${prefix}${"A1".repeat(8)}`)).toBe("id [redacted]");
 });
 
 test.each([

@@ -8,14 +8,14 @@ export const END_OF_TIME = Date.UTC(10_000, 0, 1) - 1;
 export function parseTime(text: string): number | undefined {
   const match = RFC_3339.exec(text);
   if (!match) return undefined;
-  const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match.slice(1, 7).map(Number);
-  const [fraction = "", sign, offsetHours = 0, offsetMinutes = 0] = match.slice(7);
-  const midnight = new Date(Date.UTC(year, month - 1, day));
-  const isRealDay = midnight.getUTCFullYear() === year && midnight.getUTCMonth() === month - 1;
-  if (!isRealDay || hour > 23 || minute > 59 || second > 60 || Number(offsetHours) > 23) return undefined;
-  const offset = (Number(offsetHours) * 60 + Number(offsetMinutes)) * (sign === "-" ? -1 : 1);
-  const milliseconds = Number(fraction.padEnd(3, "0").slice(0, 3));
-  const time = midnight.getTime() + ((hour * 60 + minute - offset) * 60 + second) * 1000 + milliseconds;
+  const part = (group: number): number => Number(match[group] ?? 0);
+  const [year, month, day, hour, minute, second] = [part(1), part(2), part(3), part(4), part(5), part(6)];
+  const midnight = Date.UTC(year, month - 1, day);
+  const isRealDay = year >= 100 && month >= 1 && month <= 12 && day >= 1 && midnight < Date.UTC(year, month);
+  if (!isRealDay || hour > 23 || minute > 59 || second > 60 || part(9) > 23) return undefined;
+  const offset = (part(9) * 60 + part(10)) * (match[8] === "-" ? -1 : 1);
+  const milliseconds = Number((match[7] ?? "").padEnd(3, "0").slice(0, 3));
+  const time = midnight + ((hour * 60 + minute - offset) * 60 + second) * 1000 + milliseconds;
   return time >= 0 && time <= END_OF_TIME ? time : undefined;
 }
 

@@ -40,6 +40,7 @@ const OPENS_OBJECT = /^(?:\[\s{0,20})?\{/;
 /** The failure that a tool returned as if it were a result, if it did. */
 export function findUnflaggedFailure({ tool, input, text }: ToolResult): UnflaggedFailure | undefined {
   const message = text.trimStart();
+  if (message === "") return undefined;
   const start = message.slice(0, SHORT_LENGTH);
   if (RUNTIME_NOTICE.test(start)) return { class: classOf("", message), message };
   const isError = OPENS_OBJECT.test(start) ? isErrorObject(tool, message) : isErrorText(start, message);

@@ -8,13 +8,14 @@ import type { TelemetryRecord } from "./records";
 
 /** The tool definitions that a span carries. One that comes without its schema is of no use. */
 export function definitionsIn({ attributes }: TelemetryRecord): ToolDefinition[] {
-  const listed = Object.keys(attributes)
-    .filter((name) => DEFINITION_ATTRIBUTE.test(name))
+  const names = Object.keys(attributes).filter((name) => DEFINITION_ATTRIBUTE.test(name));
+  const schema = decoded(attributes["tool.parameters"]);
+  if (names.length === 0 && schema === undefined) return [];
+  const listed = names
     .flatMap((name) => decoded(attributes[name]))
     .map(decoded)
     .filter(isObject)
     .map(({ type, ...entry }) => toAnthropicTool(entry));
-  const schema = decoded(attributes["tool.parameters"]);
   if (listed.length === 0 && isObject(schema) && isObject(schema.properties))
     listed.push({
       name: attributes["tool.name"],

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../core/json";
+import { isObject, setOwn, type JsonObject } from "../../core/json";
 import { LIMITS } from "../../core/limits";
 import { asText } from "../../messages/blocks";
 import { objectsIn } from "../json/lists";
@@ -38,7 +38,11 @@ export function recordsOf(request: JsonObject): TelemetryRecord[] {
 
 /** The first of the named attributes that has a value. */
 export function firstOf(attributes: JsonObject, names: readonly string[] = []): unknown {
-  return names.map((name) => attributes[name]).find((value) => value !== undefined && value !== "");
+  for (const name of names) {
+    const value = attributes[name];
+    if (value !== undefined && value !== "") return value;
+  }
+  return undefined;
 }
 
 export function firstText(attributes: JsonObject, names?: readonly string[]): string | undefined {
@@ -93,11 +97,10 @@ function fromLogRecord(log: JsonObject, resource: JsonObject): TelemetryRecord {
 }
 
 function attributesOf(list: unknown, depth = 0): JsonObject {
-  return Object.fromEntries(
-    objectsIn(list).flatMap(({ key, value }) =>
-      typeof key === "string" ? [[key, valueOf(value, depth)]] : [],
-    ),
-  );
+  const attributes: JsonObject = {};
+  for (const { key, value } of objectsIn(list))
+    if (typeof key === "string") setOwn(attributes, key, valueOf(value, depth));
+  return attributes;
 }
 
 /** Deeper than an input is kept, so that it is the cleaning that cuts it, and says so. */

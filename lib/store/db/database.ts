@@ -14,6 +14,7 @@ export interface Reader {
   query<Row>(statement: Sql): Promise<Row[]>;
 }
 
+/** Statements run in the order of their calls, and one need not wait for the answer to another. */
 export interface Transaction extends Reader {
   execute(statement: Sql): Promise<number>;
   /** Inserts rows with distinct keys. `onConflict` follows `ON CONFLICT (key)`, and may end in `RETURNING`. */
@@ -23,6 +24,12 @@ export interface Transaction extends Reader {
     rows: readonly NoInfer<Row>[],
     onConflict: string,
   ): Promise<Returned[]>;
+  /** Inserts the rows whose ids are not taken, and gives those. */
+  insertNew<Row extends { id: string }>(
+    table: Table<Row>,
+    project: string,
+    rows: readonly Row[],
+  ): Promise<Row[]>;
 }
 
 /** Calls and their reports are SQL, for speed. Keys and settings go through Prisma, which loads when it is first needed. */

@@ -3,9 +3,15 @@ import { inspect } from "node:util";
 /** Prisma nests the driver's code at a depth that differs by adapter and by kind of call. */
 const describe = (error: unknown): string => inspect(error, { depth: 5, maxStringLength: 2_000 });
 
+/** Thrown by a transaction that finds that what it read has changed since. */
+export class Overtaken extends Error {}
+
 /** Whether the transaction lost to another one, and would work if run again. */
 export function isConflict(error: unknown): boolean {
-  return /'(40001|40P01|P2034)'|TransactionWriteConflict|SQLITE_BUSY/.test(describe(error));
+  return (
+    error instanceof Overtaken ||
+    /'(40001|40P01|P2034)'|TransactionWriteConflict|SQLITE_BUSY/.test(describe(error))
+  );
 }
 
 const OUTAGES = {

@@ -1,6 +1,7 @@
 import pg from "pg";
 import type { PrismaClient } from "../generated/sqlite/client";
 import type { Database, Reader, Transaction } from "./database";
+import { fenced } from "./fence";
 import { lazyClient, TRANSACTION_LIMITS } from "./lazy-client";
 import { columnsOf, insertText, objectsOf, type Table } from "./table";
 
@@ -19,22 +20,23 @@ export function connectPostgres(url: string): Database {
     // Compiling a query takes ten times as long as running it. CockroachDB has no such setting, and refuses.
     onConnect: (client) => client.on("error", ignore).query("SET jit = off").then(ignore, ignore),
   });
-  const poolOf = (max: number) => new pg.Pool(configOf(max)).on("error", ignore);
-  const [writer, reader, reports] = [poolOf(8), poolOf(2), poolOf(8)];
+  const poolOf = (config: pg.PoolConfig) => new pg.Pool(config).on("error", ignore);
+  const writer = poolOf({ ...configOf(8), pipeline: true });
+  const [reader, reports] = [poolOf(configOf(2)), poolOf(configOf(8))];
   const prisma = lazyClient(async () => {
     const { PrismaPg } = await import("@prisma/adapter-pg");
     const { PrismaClient: Client } = await import("../generated/postgresql/client");
     return new Client({ adapter: new PrismaPg(configOf(2)) }) as unknown as PrismaClient;
   });
   return {
-    ...readerOn(reader),
-    reports: readerOn(reports),
+    ...readerOn(senderOn(reader)),
+    reports: readerOn(senderOn(reports)),
     async write(work) {
       const client = await writer.connect();
       let isBroken = false;
       try {
         await client.query("BEGIN");
-        const result = await work(transactionOn(client));
+        const result = await fenced(senderOn(client), (send) => work(transactionOn(send)));
         await client.query("COMMIT");
         return result;
       } catch (error) {
@@ -50,42 +52,49 @@ export function connectPostgres(url: string): Database {
   };
 }
 
-async function rowsFrom<Row>(
-  client: pg.Pool | pg.PoolClient,
-  text: string,
-  values: unknown[],
-): Promise<Row[]> {
-  const { fields, rows } = await client.query({ text, values, types, rowMode: "array" });
-  return objectsOf(
-    fields.map(({ name }) => name),
-    rows,
-  );
+type Send = (statement: { text: string; values: unknown[] }) => Promise<pg.QueryArrayResult>;
+
+function senderOn(client: pg.Pool | pg.PoolClient): Send {
+  return ({ text, values }) => client.query({ text, values, types, rowMode: "array" });
 }
 
-function readerOn(client: pg.Pool | pg.PoolClient): Reader {
-  return { engine, query: ({ text, values }) => rowsFrom(client, text, values) };
+function rowsIn<Row>({ fields, rows }: pg.QueryArrayResult): Row[] {
+  const columns = fields.map(({ name }) => name);
+  return objectsOf(columns, rows);
 }
 
-function transactionOn(client: pg.PoolClient): Transaction {
+function readerOn(send: Send): Reader {
+  return { engine, query: async (statement) => rowsIn(await send(statement)) };
+}
+
+function transactionOn(send: Send): Transaction {
   return {
-    ...readerOn(client),
-    execute: async ({ text, values }) => (await client.query(text, values)).rowCount ?? 0,
-    async insert(table, project, rows, onConflict) {
+    ...readerOn(send),
+    execute: async (statement) => (await send(statement)).rowCount ?? 0,
+    insert: async (table, project, rows, onConflict) =>
+      rows.length === 0 ? [] : rowsIn(await send(insertOf(table, project, rows, onConflict))),
+    async insertNew(table, project, rows) {
       if (rows.length === 0) return [];
-      const parameters = [project];
-      // Each column travels as one list, and the lists are unpacked side by side.
-      const lists = columnsOf(table, inKeyOrder(table, rows)).map(({ type, values, literal }) => {
-        if (literal) return `CAST(${literal} AS ${type})`;
-        const json = JSON.stringify(values);
-        // Without escapes, JSON differs from an array's literal only by its brackets.
-        return json.includes("\\")
-          ? `json_array_elements_text(CAST($${parameters.push(json)} AS JSON))`
-          : `unnest(CAST($${parameters.push(`{${json.slice(1, -1)}}`)} AS ${type}[]))`;
-      });
-      const source = `SELECT CAST($1 AS TEXT), ${lists.join(", ")}`;
-      return rowsFrom(client, insertText(table, source, onConflict), parameters);
+      const inserted = await send(insertOf(table, project, rows, "DO NOTHING RETURNING id"));
+      const ids = new Set(inserted.rows.flat());
+      return rows.filter(({ id }) => ids.has(id));
     },
   };
+}
+
+/** Each column travels as one list, and the lists are unpacked side by side. */
+function insertOf<Row>(table: Table<Row>, project: string, rows: readonly Row[], onConflict: string) {
+  const parameters = [project];
+  const lists = columnsOf(table, inKeyOrder(table, rows)).map(({ type, values, literal }) => {
+    if (literal) return `CAST(${literal} AS ${type})`;
+    const json = JSON.stringify(values);
+    // Without escapes, JSON differs from an array's literal only by its brackets.
+    return json.includes("\\")
+      ? `json_array_elements_text(CAST($${parameters.push(json)} AS JSON))`
+      : `unnest(CAST($${parameters.push(`{${json.slice(1, -1)}}`)} AS ${type}[]))`;
+  });
+  const source = `SELECT CAST($1 AS TEXT), ${lists.join(", ")}`;
+  return { text: insertText(table, source, onConflict), values: parameters };
 }
 
 /** Writers that take row locks in one order cannot deadlock each other. */

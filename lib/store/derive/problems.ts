@@ -24,7 +24,9 @@ interface Meeting {
   lastAt: number;
 }
 
-type ProblemRollup = Counters & { width: number; bucket: number; problem: string };
+type Moves = Record<"before" | "after", Meeting[]>;
+
+export type ProblemRollup = Counters & { width: number; bucket: number; problem: string };
 
 const SHARE_COLUMNS = { turns: "BIGINT", tokens: "BIGINT", followed: "BIGINT", recovered: "BIGINT" } as const;
 
@@ -71,29 +73,20 @@ const PROBLEM_ROLLUPS: Table<ProblemRollup> = {
   },
 };
 
-/** Keeps the counts of error groups and findings. `hasPast` tells whether a conversation had calls before. */
-export async function updateProblems(
+/** Keeps which calls and conversations have each problem, and gives what that adds to its counts. */
+export async function storeProblemCalls(
   tx: Transaction,
   project: string,
   changes: Change[],
-  problems: ProblemRow[],
   hasPast: (conversation: string) => boolean,
-): Promise<void> {
+): Promise<ProblemRollup[]> {
   const removed = changes.flatMap(({ call, before }) => (before ? sharesOf(call, before) : []));
   const added = changes.flatMap(({ call, after }) => sharesOf(call, after));
-  if (removed.length + added.length === 0) return;
-
-  await deleteRows(tx, PROBLEM_CALLS, project, removed);
-  await putRows(tx, PROBLEM_CALLS, project, added);
-  const meetings = await updateMeetings(tx, project, [...removed, ...added], hasPast);
-
-  const distinct = [...new Map(problems.map((problem) => [problem.id, problem])).values()];
-  await tx.insert(
-    PROBLEMS,
-    project,
-    distinct,
-    "DO UPDATE SET class = excluded.class WHERE problems.class <> excluded.class",
-  );
+  const [, , meetings] = await Promise.all([
+    deleteRows(tx, PROBLEM_CALLS, project, removed),
+    putRows(tx, PROBLEM_CALLS, project, added),
+    updateMeetings(tx, project, [...removed, ...added], hasPast),
+  ]);
 
   const rollups = new Map<string, ProblemRollup>();
   const add = (problem: string, at: number, sign: 1 | -1, counts: Partial<Counters>): void => {
@@ -119,7 +112,25 @@ export async function updateProblems(
   for (const share of added) add(share.problem, share.at, 1, { failures: 1, ...share });
   for (const { problem, firstAt } of meetings.before) add(problem, firstAt, -1, { firstConversations: 1 });
   for (const { problem, firstAt } of meetings.after) add(problem, firstAt, 1, { firstConversations: 1 });
-  await tx.insert(PROBLEM_ROLLUPS, project, [...rollups.values()], adding(PROBLEM_ROLLUPS, COUNTERS));
+  return [...rollups.values()];
+}
+
+export async function countProblems(
+  tx: Transaction,
+  project: string,
+  problems: ProblemRow[],
+  rollups: ProblemRollup[],
+): Promise<void> {
+  const distinct = [...new Map(problems.map((problem) => [problem.id, problem])).values()];
+  await Promise.all([
+    tx.insert(
+      PROBLEMS,
+      project,
+      distinct,
+      "DO UPDATE SET class = excluded.class WHERE problems.class <> excluded.class",
+    ),
+    tx.insert(PROBLEM_ROLLUPS, project, rollups, adding(PROBLEM_ROLLUPS, COUNTERS)),
+  ]);
 }
 
 function sharesOf(call: CallFacts, verdict: Verdict): ProblemCall[] {
@@ -145,7 +156,7 @@ async function updateMeetings(
   project: string,
   shares: ProblemCall[],
   hasPast: (conversation: string) => boolean,
-): Promise<{ before: Meeting[]; after: Meeting[] }> {
+): Promise<Moves> {
   const touched = new Map<string, Meeting>();
   for (const { conversation, problem, at } of shares) {
     const key = `${problem} ${conversation}`;
@@ -153,29 +164,32 @@ async function updateMeetings(
     touched.set(key, { conversation, problem, firstAt: Math.min(firstAt, at), lastAt: Math.max(lastAt, at) });
   }
   const older = [...touched.values()].filter(({ conversation }) => hasPast(conversation));
-  let after = [...touched.values()].filter(({ conversation }) => !hasPast(conversation));
-  let before: Meeting[] = [];
+  const newer = [...touched.values()].filter(({ conversation }) => !hasPast(conversation));
+  const [, { before, after }] = await Promise.all([
+    putRows(tx, MEETINGS, project, newer),
+    rewriteMeetings(tx, project, older),
+  ]);
+  return { before, after: [...newer, ...after] };
+}
 
-  if (older.length > 0) {
-    const keys = rowsOf(tx.engine, { conversation: "TEXT", problem: "TEXT" }, older);
-    const isOfKey = sql`m.project = ${project} AND m.conversation = k.conversation AND m.problem = k.problem`;
-    before = await tx.query<Meeting>(sql`
+async function rewriteMeetings(tx: Transaction, project: string, meetings: Meeting[]): Promise<Moves> {
+  if (meetings.length === 0) return { before: [], after: [] };
+  const keys = rowsOf(tx.engine, { conversation: "TEXT", problem: "TEXT" }, meetings);
+  const isOfKey = sql`m.project = ${project} AND m.conversation = k.conversation AND m.problem = k.problem`;
+  const [before, current] = await Promise.all([
+    tx.query<Meeting>(sql`
       SELECT m.conversation, m.problem, m.first_at, m.last_at
-      FROM ${keys} k CROSS JOIN problem_conversations m WHERE ${isOfKey}`);
-    const current = await tx.query<Meeting | (Omit<Meeting, "firstAt"> & { firstAt: null })>(sql`
+      FROM ${keys} k CROSS JOIN problem_conversations m WHERE ${isOfKey}`),
+    tx.query<Meeting | (Omit<Meeting, "firstAt"> & { firstAt: null })>(sql`
       SELECT k.conversation, k.problem,
         (SELECT min(m.at) FROM problem_calls m WHERE ${isOfKey}) AS first_at,
         (SELECT max(m.at) FROM problem_calls m WHERE ${isOfKey}) AS last_at
-      FROM ${keys} k`);
-    const gone = current.filter(({ firstAt }) => firstAt === null);
-    await deleteRows(
-      tx,
-      MEETINGS,
-      project,
-      gone.map(({ conversation, problem }) => ({ conversation, problem })),
-    );
-    after = after.concat(current.filter((meeting) => meeting.firstAt !== null));
-  }
-  await putRows(tx, MEETINGS, project, after);
+      FROM ${keys} k`),
+  ]);
+  const gone = current.flatMap(({ conversation, problem, firstAt }) =>
+    firstAt === null ? { conversation, problem } : [],
+  );
+  const after = current.filter((meeting) => meeting.firstAt !== null);
+  await Promise.all([deleteRows(tx, MEETINGS, project, gone), putRows(tx, MEETINGS, project, after)]);
   return { before, after };
 }

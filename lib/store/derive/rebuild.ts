@@ -6,7 +6,8 @@ import { policyOf } from "../retention/policy";
 import { lockConversations } from "./conversations";
 import { judgeAll, RULES_VERSION } from "./judge";
 import { loadKnowledge } from "./knowledge";
-import { derive, loadSurroundings, storeDerived } from "./update";
+import { addCounts, storeVerdicts } from "./store-derived";
+import { derive, loadSurroundings } from "./update";
 
 const STEP_FAILURES = 300;
 /** A cursor is the `[at, seq, id]` of the last failure done. */
@@ -66,7 +67,7 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
     const { callsFrom } = await policyOf(tx, project);
     const calls = failures.filter(({ at }) => at >= callsFrom);
     const surroundings = await loadSurroundings(tx, project, { calls, areNew: false, conversations });
-    await storeDerived(tx, project, derive(surroundings, judged, callsFrom));
+    await addCounts(tx, project, await storeVerdicts(tx, project, derive(surroundings, judged, callsFrom)));
   });
   return true;
 }

@@ -1,8 +1,7 @@
 import { groupBy } from "../../core/collections";
 import { turnKey } from "../../core/runs";
 import { inCallOrder, type CallFacts } from "../call-row";
-import { deleteRows, putRows } from "../db/bulk";
-import type { Reader, Transaction } from "../db/database";
+import type { Reader } from "../db/database";
 import type { ConversationRow } from "./conversations";
 import type { Judged, ProblemRow } from "./judge";
 import {
@@ -14,10 +13,9 @@ import {
   type StoredCall,
   type ThreadWindow,
 } from "./load-threads";
-import { updateProblems } from "./problems";
-import { addRollups, rollupsOf, type RollupRow } from "./rollups";
-import { deriveThread, RUNS, type RunRow } from "./thread";
-import { isSameVerdict, NO_VERDICT, VERDICTS, type Change, type Judgement, type Verdict } from "./verdict";
+import { rollupsOf, type RollupRow } from "./rollups";
+import { deriveThread, type RunRow } from "./thread";
+import { isSameVerdict, NO_VERDICT, type Change, type Judgement, type Verdict } from "./verdict";
 
 /** Calls that have just arrived, or stored ones that are judged again. Their conversations must be locked. */
 export interface Touched {
@@ -123,14 +121,6 @@ export function derive(
   return { changes, runs, problems, rollups, hasPast };
 }
 
-export async function storeDerived(tx: Transaction, project: string, derived: Derived): Promise<void> {
-  const { changes, runs, problems, rollups, hasPast } = derived;
-  await writeVerdicts(tx, project, changes);
-  await writeRuns(tx, project, changes, runs);
-  await updateProblems(tx, project, changes, problems, hasPast);
-  await addRollups(tx, project, rollups);
-}
-
 /** A thread's calls in order. Turns at a window's cut ends are seen only in part, so their verdicts must stand. */
 function assemble(
   { calls, stored, window }: Thread,
@@ -156,36 +146,4 @@ function assemble(
     edges.push(members.at(-1));
   }
   return { members, edgeTurns: new Set(edges.flatMap((member) => (member ? turnKey(member.call) : []))) };
-}
-
-async function writeVerdicts(tx: Transaction, project: string, changes: Change[]): Promise<void> {
-  const rows = [];
-  const cleared = [];
-  for (const { call, before, after } of changes) {
-    const { id, tool, conversation, at, seq } = call;
-    if (!isSameVerdict(after, NO_VERDICT)) rows.push({ id, tool, conversation, at, seq, ...after });
-    else if (before) cleared.push({ id });
-  }
-  await putRows(tx, VERDICTS, project, rows);
-  await deleteRows(tx, VERDICTS, project, cleared);
-}
-
-/** A run changes only when a call joins or leaves it. */
-async function writeRuns(tx: Transaction, project: string, changes: Change[], runs: RunRow[]): Promise<void> {
-  const changed = new Set(changes.flatMap(({ before, after }) => [before?.runId, after.runId]));
-  await putRows(
-    tx,
-    RUNS,
-    project,
-    runs.filter((run) => changed.has(run.id)),
-  );
-  const gone = changes.filter(
-    ({ call, before, after }) => before?.runId === call.id && after.runId !== call.id,
-  );
-  await deleteRows(
-    tx,
-    RUNS,
-    project,
-    gone.map(({ call }) => ({ id: call.id })),
-  );
 }

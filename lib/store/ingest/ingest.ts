@@ -1,4 +1,3 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { ApiError } from "../../api/errors";
 import type { Receipt, UncheckedBatch } from "../../api/events";
@@ -6,11 +5,13 @@ import { groupBy } from "../../core/collections";
 import { LIMITS } from "../../core/limits";
 import { CALLS, isFailure, type CallRow } from "../call-row";
 import type { Database, Reader } from "../db/database";
+import { Overtaken } from "../db/errors";
 import { lockConversations } from "../derive/conversations";
 import { judgeAll, type Judged } from "../derive/judge";
 import { loadKnowledge } from "../derive/knowledge";
 import { rebuildSome } from "../derive/rebuild";
-import { derive, loadSurroundings, storeDerived, type Surroundings } from "../derive/update";
+import { addCounts, storeVerdicts } from "../derive/store-derived";
+import { derive, loadSurroundings, type Surroundings } from "../derive/update";
 import { policyOf, type Policy } from "../retention/policy";
 import { checkDefinitions, checkEvents } from "./check-batch";
 import { storeDrops } from "./store-drops";
@@ -35,7 +36,7 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
 
   await foldExcessTools(db, project, calls);
   const hasNewVersions = await storeVersions(db, project, versionsInBatch(calls, definitions.good, now));
-  const accepted = calls.length > 0 ? await storeCalls(db, policy, calls, now) : 0;
+  const accepted = calls.length > 0 ? await storeCalls(db, project, calls, now) : 0;
   if (dropped) await storeDrops(db, project, dropped, now);
   if (hasNewVersions) await rebuildSome(db, project);
 
@@ -48,8 +49,7 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
   return receipt;
 }
 
-async function storeCalls(db: Database, policy: Policy, calls: CallRow[], now: number): Promise<number> {
-  const { project } = policy;
+async function storeCalls(db: Database, project: string, calls: CallRow[], now: number): Promise<number> {
   const failures = calls.filter(isFailure);
   const knowledge = await loadKnowledge(db, project, failures);
   const arriving = [...groupBy(calls, ({ conversation }) => conversation)].map(([id, ofConversation]) => ({
@@ -59,30 +59,35 @@ async function storeCalls(db: Database, policy: Policy, calls: CallRow[], now: n
   }));
   // Kept outside the transaction, which runs again after a conflict.
   let judged: Map<string, Judged> | undefined;
-  const deriveFrom = (surroundings: Surroundings, { callsFrom }: Policy) =>
-    derive(surroundings, (judged ??= judgeAll(failures, knowledge)), callsFrom);
 
   return db.write(async (tx) => {
-    const conversations = await lockConversations(tx, project, arriving);
+    const [{ callsFrom }, conversations] = await Promise.all([
+      policyForWriting(tx, project),
+      lockConversations(tx, project, arriving),
+    ]);
     const surroundingsOf = (calls: CallRow[]) =>
       loadSurroundings(tx, project, { calls, areNew: true, conversations });
+    const deriveFrom = async (surroundings: Surroundings) =>
+      derive(surroundings, (judged ??= judgeAll(failures, knowledge)), callsFrom);
     const surroundings = await surroundingsOf(calls);
-    // While the database inserts the calls, they are derived in the hope that all are new. The pause lets the insert go out.
-    const [inserted, hopedFor] = await Promise.all([
-      tx.insert(CALLS, project, calls, "DO NOTHING RETURNING id"),
-      breathe().then(() => deriveFrom(surroundings, policy)),
+    // While the database inserts the calls, they are derived in the hope that all are new.
+    const [fresh, hopedFor] = await Promise.all([
+      tx.insertNew(CALLS, project, calls),
+      deriveFrom(surroundings),
     ]);
-    if (inserted.length === 0) return 0;
-    const ids = new Set(inserted.map(({ id }) => id));
-    const fresh = calls.filter(({ id }) => ids.has(id));
-    await countByTool(tx, project, fresh, knowledge.revisions);
-    await tx.execute(sql`
-      INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
-      ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`);
-    // Again, now that the project's row is locked.
-    const current = await policyForWriting(tx, project);
-    const isAsHoped = fresh.length === calls.length && current.callsFrom === policy.callsFrom;
-    await storeDerived(tx, project, isAsHoped ? hopedFor : deriveFrom(await surroundingsOf(fresh), current));
+    if (fresh.length === 0) return 0;
+    const derived = fresh.length === calls.length ? hopedFor : await deriveFrom(await surroundingsOf(fresh));
+    const counts = await storeVerdicts(tx, project, derived);
+    const [, , current] = await Promise.all([
+      countByTool(tx, project, fresh, knowledge.revisions),
+      tx.execute(sql`
+        INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
+        ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`),
+      // Again, now that the project's row is locked.
+      policyForWriting(tx, project),
+      addCounts(tx, project, counts),
+    ]);
+    if (current.callsFrom !== callsFrom) throw new Overtaken("The retention horizon has moved.");
     return fresh.length;
   });
 }

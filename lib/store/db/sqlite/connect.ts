@@ -5,20 +5,25 @@ import type { Sql } from "sql-template-tag";
 import { Tinypool, type Options } from "tinypool";
 import { MINUTE, SECOND } from "../../../core/durations";
 import type { Database, Reader, Transaction } from "../database";
+import { fenced } from "../fence";
 import { lazyClient, TRANSACTION_LIMITS } from "../lazy-client";
-import { columnsOf, insertText, objectsOf } from "../table";
+import { columnsOf, insertText, objectsOf, type Table } from "../table";
 import { open, run, type Config, type Outcome, type Task } from "./connection.js";
 import { copyLongLog, emptyLog, WRITER_PRAGMAS } from "./log";
 
 type Run = (task: Task) => Promise<Outcome>;
 
 const READER_PRAGMAS = ["query_only = ON"];
+const QUEUED_STATEMENTS = 100;
 const PAUSE = 3 * SECOND;
 
 /** A statement blocks the thread that runs it, so all but quick reads run in threads of their own. */
 export function connectSqlite(file: string): Database {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const writer = threads({ file, pragmas: [...WRITER_PRAGMAS, "wal_autocheckpoint = 0"] }, { maxThreads: 1 });
+  const writer = threads(
+    { file, pragmas: [...WRITER_PRAGMAS, "wal_autocheckpoint = 0"] },
+    { maxThreads: 1, concurrentTasksPerWorker: QUEUED_STATEMENTS },
+  );
   // Two, so that one slow page does not hold up the others.
   const reports = threads(
     { file, pragmas: [...READER_PRAGMAS, "cache_size = -32768"] },
@@ -33,7 +38,8 @@ export function connectSqlite(file: string): Database {
     TRANSACTION_LIMITS.maxWait,
     new Error("SQLITE_LOCKED by other writes"),
   );
-  const command = (text: string) => writer.run({ text, runs: [[]] });
+  const command = (text: string) => writer.run({ text, values: [] });
+  const runInTransaction: Run = (task) => writer.run({ ...task, needsTransaction: true });
   const pause = setTimeout(() => void oneAtATime.runExclusive(() => emptyLog(command)), PAUSE).unref();
 
   return {
@@ -43,7 +49,7 @@ export function connectSqlite(file: string): Database {
       const release = await turns.acquire();
       try {
         await command("BEGIN");
-        const result = await work(transactionOn(writer.run));
+        const result = await fenced(runInTransaction, (run) => work(transactionOn(run)));
         await command("COMMIT");
         return result;
       } catch (error) {
@@ -84,8 +90,7 @@ function prismaOn(file: string, pragmas: string[]) {
   });
 }
 
-const bindable = (value: unknown): unknown => (typeof value === "boolean" ? Number(value) : value);
-const taskOf = ({ sql, values }: Sql): Task => ({ text: sql, runs: [values.map(bindable)] });
+const taskOf = ({ sql, values }: Sql): Task => ({ text: sql, values });
 const rowsIn = <Row>({ columns, rows }: Outcome): Row[] => objectsOf(columns, rows);
 
 function readerOn(run: Run): Reader {
@@ -95,18 +100,21 @@ function readerOn(run: Run): Reader {
 function transactionOn(run: Run): Transaction {
   return {
     ...readerOn(run),
-    execute: async (statement) => (await run(taskOf(statement))).changes,
-    async insert(table, project, rows, onConflict) {
+    execute: async (statement) => (await run(taskOf(statement))).changes[0] ?? 0,
+    insert: async (table, project, rows, onConflict) =>
+      rows.length === 0 ? [] : rowsIn(await run(insertOf(table, project, rows, onConflict))),
+    async insertNew(table, project, rows) {
       if (rows.length === 0) return [];
-      const columns = columnsOf(table, rows);
-      const source = `VALUES (?, ${columns.map(({ literal }) => literal ?? "?").join(", ")})`;
-      const bound = columns.filter(({ literal }) => !literal);
-      const runs = rows.map((_row, index) => {
-        const values: unknown[] = [project];
-        for (const column of bound) values.push(bindable(column.values[index]));
-        return values;
-      });
-      return rowsIn(await run({ text: insertText(table, source, onConflict), runs }));
+      // RETURNING would make each insert take half as long again.
+      const { changes } = await run(insertOf(table, project, rows, "DO NOTHING"));
+      return rows.filter((_row, index) => changes[index]);
     },
   };
+}
+
+function insertOf<Row>(table: Table<Row>, project: string, rows: readonly Row[], onConflict: string): Task {
+  const columns = columnsOf(table, rows);
+  const source = `VALUES (?, ${columns.map(({ literal }) => literal ?? "?").join(", ")})`;
+  const lists = columns.filter(({ literal }) => !literal).map(({ values }) => values);
+  return { text: insertText(table, source, onConflict), values: [project], lists, runs: rows.length };
 }
