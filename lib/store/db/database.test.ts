@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import sql, { raw } from "sql-template-tag";
 import { expect, it } from "vitest";
 import { MIGRATIONS, onEachEngine, scratchPostgres, scratchSqlite } from "../testing/engines";
+import { Overtaken } from "./errors";
 import { openDatabase } from "./open";
 
 const SAMPLES = { String: "text", BigInt: 2n ** 40n, Boolean: true };
@@ -15,6 +16,9 @@ const models = [...schema.matchAll(/^model (\w+) \{([^}]*)\}/gm)].map(([, name, 
     optional,
   })),
 }));
+
+const add = (tx, name) => tx.execute(sql`INSERT INTO projects (name, received_at) VALUES (${name}, 0)`);
+const named = (name) => sql`SELECT name FROM projects WHERE name = ${name}`;
 
 onEachEngine("the database", (store) => {
   it("has a model for each table that the migrations make", () => {
@@ -39,7 +43,6 @@ onEachEngine("the database", (store) => {
   });
 
   it("keeps a write that was made while another was rolled back", async () => {
-    const add = (tx, name) => tx.execute(sql`INSERT INTO projects (name, received_at) VALUES (${name}, 0)`);
     const doomed = store.db.write(async (tx) => {
       await add(tx, "doomed");
       await new Promise((resolve) => setTimeout(resolve, 20));
@@ -50,6 +53,40 @@ onEachEngine("the database", (store) => {
       store.db.write((tx) => add(tx, "kept")),
     ]);
     expect(await store.db.query(sql`SELECT name FROM projects`)).toEqual([{ name: "kept" }]);
+  });
+
+  it("runs statements in the order of their calls, though none is waited for", async () => {
+    const [before, , after] = await store.db.write((tx) =>
+      Promise.all([tx.query(named("hasty")), add(tx, "hasty"), tx.query(named("hasty"))]),
+    );
+    expect([before, after]).toEqual([[], [{ name: "hasty" }]]);
+  });
+
+  it("keeps none of the statements around one that fails, and gives that one's error", async () => {
+    // SQLite ends the transaction by itself at this one, as it may on a full disk.
+    const insert = raw(store.db.engine === "sqlite" ? "INSERT OR ROLLBACK" : "INSERT");
+    const breaking = sql`${insert} INTO projects (name, received_at) VALUES ('bad', NULL)`;
+    await expect(
+      store.db.write((tx) => Promise.allSettled([add(tx, "early"), tx.execute(breaking), add(tx, "late")])),
+    ).rejects.toThrow(/received_at/);
+    for (const name of ["early", "late"]) expect(await store.db.query(named(name))).toEqual([]);
+  });
+
+  it("refuses a statement of a transaction that is over, also during the next one", async () => {
+    const ended = await store.db.write(async (tx) => tx);
+    await store.db.write(() => expect(add(ended, "stray")).rejects.toThrow("The transaction is over."));
+    expect(await store.db.query(named("stray"))).toEqual([]);
+  });
+
+  it("runs a transaction again that was overtaken", async () => {
+    let tries = 0;
+    await store.db.write(async (tx) => {
+      await add(tx, `try ${++tries}`);
+      if (tries === 1) throw new Overtaken();
+    });
+    expect(await store.db.query(sql`SELECT name FROM projects WHERE name LIKE 'try%'`)).toEqual([
+      { name: "try 2" },
+    ]);
   });
 
   it("reports what was just written, with the same types and errors", async () => {

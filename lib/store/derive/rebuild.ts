@@ -47,7 +47,7 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
       AND c.project = v.project AND c.id = v.id
     ORDER BY v.at, v.seq, v.id LIMIT ${STEP_FAILURES}`);
   const knowledge = await loadKnowledge(db, project, failures);
-  const judged = judgeAll(failures, knowledge);
+  const judged = await judgeAll(failures, knowledge);
   const last = failures.length === STEP_FAILURES ? failures.at(-1) : undefined;
 
   await db.write(async (tx) => {

@@ -7,6 +7,7 @@ import { LIMITS } from "../../core/limits";
 import { defaultRedactor } from "../../core/redact";
 import { formatTime } from "../../core/time";
 import { isFailure, toRow, type CallRow } from "../call-row";
+import { mapInSlices } from "../in-slices";
 import type { Policy } from "../retention/policy";
 
 export interface Definition {
@@ -23,20 +24,22 @@ interface Checked<Item> {
 
 const compiledEventSchema = z.compile(eventSchema);
 
-function checkEach<Item extends object>(
+async function checkEach<Item extends object>(
   items: unknown[],
   check: (item: unknown) => Item | string,
-): Checked<Item> {
+): Promise<Checked<Item>> {
   const checked: Checked<Item> = { good: [], rejected: [] };
-  items.forEach((item, index) => {
-    const outcome = check(item);
+  (await mapInSlices(items, check)).forEach((outcome, index) => {
     if (typeof outcome === "string") checked.rejected.push({ index, reason: outcome });
     else checked.good.push(outcome);
   });
   return checked;
 }
 
-export function checkEvents(events: unknown[], { callsFrom, successInputsFrom }: Policy): Checked<CallRow> {
+export function checkEvents(
+  events: unknown[],
+  { callsFrom, successInputsFrom }: Policy,
+): Promise<Checked<CallRow>> {
   return checkEach(events, (event) => {
     const parsed = compiledEventSchema.safeParse(event);
     if (!parsed.success) return explain(parsed.error);
@@ -46,7 +49,7 @@ export function checkEvents(events: unknown[], { callsFrom, successInputsFrom }:
   });
 }
 
-export function checkDefinitions(tools: unknown[]): Checked<Definition> {
+export function checkDefinitions(tools: unknown[]): Promise<Checked<Definition>> {
   return checkEach(tools, (tool) => {
     const parsed = definitionSchema.safeParse(tool);
     if (!parsed.success) return explain(parsed.error);

@@ -7,7 +7,7 @@ import { CALLS, isFailure, type CallRow } from "../call-row";
 import type { Database, Reader } from "../db/database";
 import { Overtaken } from "../db/errors";
 import { lockConversations } from "../derive/conversations";
-import { judgeAll, type Judged } from "../derive/judge";
+import { judgeAll } from "../derive/judge";
 import { loadKnowledge } from "../derive/knowledge";
 import { rebuildSome } from "../derive/rebuild";
 import { addCounts, storeVerdicts } from "../derive/store-derived";
@@ -30,8 +30,8 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
     }
   }
   const policy = await policyForWriting(db, project);
-  const checked = checkEvents(events, policy);
-  const definitions = checkDefinitions(tools);
+  const checked = await checkEvents(events, policy);
+  const definitions = await checkDefinitions(tools);
   const calls = [...groupBy(checked.good, ({ id }) => id).values()].flatMap((copies) => copies[0] ?? []);
 
   await foldExcessTools(db, project, calls);
@@ -57,18 +57,17 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     events: ofConversation.length,
     failedEvents: ofConversation.filter(isFailure).length,
   }));
-  // Kept outside the transaction, which runs again after a conflict.
-  let judged: Map<string, Judged> | undefined;
+  // This goes on while the transaction waits for its turn, and is not repeated after a conflict.
+  const judging = judgeAll(failures, knowledge);
 
-  return db.write(async (tx) => {
+  const writing = db.write(async (tx) => {
     const [{ callsFrom }, conversations] = await Promise.all([
       policyForWriting(tx, project),
       lockConversations(tx, project, arriving),
     ]);
     const surroundingsOf = (calls: CallRow[]) =>
       loadSurroundings(tx, project, { calls, areNew: true, conversations });
-    const deriveFrom = async (surroundings: Surroundings) =>
-      derive(surroundings, (judged ??= judgeAll(failures, knowledge)), callsFrom);
+    const deriveFrom = async (surroundings: Surroundings) => derive(surroundings, await judging, callsFrom);
     const surroundings = await surroundingsOf(calls);
     // While the database inserts the calls, they are derived in the hope that all are new.
     const [fresh, hopedFor] = await Promise.all([
@@ -90,6 +89,8 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     if (current.callsFrom !== callsFrom) throw new Overtaken("The retention horizon has moved.");
     return fresh.length;
   });
+  const [, accepted] = await Promise.all([judging, writing]);
+  return accepted;
 }
 
 async function policyForWriting(db: Reader, project: string): Promise<Policy> {
