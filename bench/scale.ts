@@ -1,10 +1,12 @@
 // Ingest, pages and routes at 100,000 calls and at a million: npm run bench -- scale
 import { setTimeout as sleep } from "node:timers/promises";
 import { PAGES } from "../lib/api/pages";
-import { SECOND } from "../lib/core/durations";
+import { DAY, SECOND } from "../lib/core/durations";
 import { formatCount } from "../lib/core/figures";
 import { openStore } from "../lib/server/open-store";
+import { LATENCY_BINS } from "../lib/store/latency";
 import { activity } from "../lib/store/queries/activity";
+import { WITH_VERDICT } from "../lib/store/queries/judged-calls";
 import { timelineOf } from "../lib/store/queries/timeline";
 import { table } from "../scripts/eval/report";
 import { openBare } from "./server/bare";
@@ -16,7 +18,14 @@ import { BATCH, TOOLS, traffic } from "./server/traffic";
 const SIZES = [100_000, 1_000_000];
 const TIMED_BATCHES = 20;
 const ROUNDS = 9;
-const GROUP_BY = `SELECT tool, at - at % 86400000, count(*), count(*) FILTER (WHERE is_error) FROM calls GROUP BY 1, 2`;
+const countOf = (condition: string) => `count(*) FILTER (WHERE ${condition})`;
+/** The figures of the overview's charts and table, without its list of what to fix first. */
+const SAME_FIGURES = `
+  SELECT c.tool, c.at - c.at % ${DAY}, v.class, count(*), sum(c.attempts),
+    ${["c.is_error", "v.violations IS NOT NULL", "v.is_retry", "v.starts_loop"].map(countOf)},
+    ${LATENCY_BINS.map(({ from }) => countOf(`c.duration_ms >= ${from}`))}
+  FROM calls c ${WITH_VERDICT.text} GROUP BY 1, 2, 3`;
+const TWO_COUNTS = `SELECT tool, at - at % ${DAY}, count(*), ${countOf("is_error")} FROM calls GROUP BY 1, 2`;
 const LISTS = [
   "tools",
   "calls",
@@ -106,13 +115,14 @@ async function compare(engine: string, servers: Server[]): Promise<string[][]> {
   }
 
   const { url } = servers.at(-1)!;
-  const [page = 0, charts = 0, groupBy = 0] = await overviewBesideGroupBy(servers.at(-1)!);
+  const [page = 0, charts = 0, sameFigures = 0, twoCounts = 0] = await overviewBesideGroupBy(servers.at(-1)!);
   return [
     ...rows,
     [""],
     ["At a million", "toolfault", "GROUP BY", "Ratio"],
-    rowOf("The whole overview page", [page, groupBy]),
-    rowOf("Its totals and charts", [charts, groupBy]),
+    rowOf("The whole overview page, beside its figures", [page, sameFigures]),
+    rowOf("The whole overview page, beside two counts", [page, twoCounts]),
+    rowOf("Its totals and charts, beside two counts", [charts, twoCounts]),
     [""],
     ["At a million", "Idle", "Slow query", "Ratio"],
     rowOf("Health check", await healthDuringSlowQuery(url)),
@@ -125,7 +135,10 @@ async function overviewBesideGroupBy({ url, location }: Server): Promise<number[
   const charts = async () =>
     activity(db, scope, await timelineOf(db, scope, { now: Date.now(), timeZone: "UTC" }));
   try {
-    return await mediansMs([() => request(url), charts, () => bare.run(GROUP_BY)], ROUNDS);
+    return await mediansMs(
+      [() => request(url), charts, () => bare.run(SAME_FIGURES), () => bare.run(TWO_COUNTS)],
+      ROUNDS,
+    );
   } finally {
     await Promise.all([db.close(), bare.close()]);
   }

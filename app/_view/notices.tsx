@@ -9,8 +9,15 @@ import { firingAlerts } from "@/lib/store/alerts/alerts";
 import type { Reader } from "@/lib/store/db/database";
 import { droppedEvents } from "@/lib/store/queries/dropped-events";
 
+interface Props {
+  db: Reader;
+  scope: Scope;
+  project?: Project;
+  isStudying?: boolean;
+}
+
 /** What a reader must know before trusting this project's figures. */
-export async function Notices({ db, scope, project }: { db: Reader; scope: Scope; project?: Project }) {
+export async function Notices({ db, scope, project, isStudying }: Props) {
   const [drops, firing] = await Promise.all([droppedEvents(db, scope), firingAlerts(db, scope.project)]);
   return (
     <>
@@ -20,7 +27,8 @@ export async function Notices({ db, scope, project }: { db: Reader; scope: Scope
           <strong>Demo data.</strong> A sample support agent made these calls against a scripted model.
         </Notice>
       )}
-      {project?.isRebuilding && (
+      {isStudying && <Notice>New calls are being searched for causes. More findings may appear.</Notice>}
+      {project?.isRebuilding && !isStudying && (
         <Notice>Stored failures are being judged again. Some figures will still change.</Notice>
       )}
       {drops.length > 0 && (

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { CallPanel } from "@/components/calls/call-panel";
@@ -12,6 +13,7 @@ import type { RateBasis } from "@/lib/api/charts";
 import { isApiError } from "@/lib/api/errors";
 import { parseFilter, type Filter, type FilterName } from "@/lib/api/filters";
 import { fromSegment } from "@/lib/api/pages";
+import { SECOND } from "@/lib/core/durations";
 import { wellFormed } from "@/lib/core/text";
 import { currentApp, type App } from "@/lib/server/app";
 import type { Reader } from "@/lib/store/db/database";
@@ -53,6 +55,9 @@ interface PageProps {
 export const RANGE = ["from", "to"] as const;
 export const SLICES = ["model", "release", "environment"] as const;
 
+/** After a large import the study of the new calls takes longer, and the page is drawn again when it has ended. */
+const WAIT_FOR_STUDY = 2 * SECOND;
+
 export function found<Thing>(thing: Thing | undefined | null): Thing {
   return thing ?? notFound();
 }
@@ -86,28 +91,33 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
           content: <FirstSteps url={app.url} project={name} needsKey={app.settings.needsLogin} />,
         };
       }
-      const db = await app.readerFor(name);
+      const studied = await Promise.race([
+        app.readerFor(name),
+        sleep(WAIT_FOR_STUDY, undefined, { ref: false }),
+      ]);
+      const db = studied ?? app.db.reports;
       const id = fromSegment(Object.values((await props.params) ?? {})[0] ?? "");
       const basis = params.basis === "flagged" ? "flagged" : "faults";
       const [page, call] = await Promise.all([
         draw({ app, db, filter, query: { ...query, cursor: undefined }, params, id, basis, now, timeZone }),
         params.call === undefined ? undefined : callDetail(db, name, params.call),
       ]);
-      return { ...page, filter, panel: params.call !== undefined && <CallPanel detail={call} /> };
+      const panel = params.call !== undefined && <CallPanel detail={call} />;
+      return { ...page, filter, panel, isStudying: !studied };
     }
 
-    const { content, filter, panel, ...heading }: Drawn = await drawn().catch(refusal);
+    const { content, filter, panel, isStudying, ...heading }: Drawn = await drawn().catch(refusal);
     return (
       <ViewProvider viewpoint={{ project: name, timeZone, now }}>
         <Shell
           title={title}
           {...heading}
           projects={projects}
-          notices={filter && <Notices db={app.db} scope={filter} project={project} />}
+          notices={filter && <Notices db={app.db} scope={filter} project={project} isStudying={isStudying} />}
           controls={
             <>
               {filters.includes("from") && <RangePicker from={filter?.from} to={filter?.to} />}
-              <LiveToggle stamp={stamp} />
+              <LiveToggle stamp={isStudying ? undefined : stamp} />
             </>
           }
         >
@@ -119,7 +129,12 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
   };
 }
 
-type Drawn = Partial<Heading> & { content: ReactNode; filter?: Filter; panel?: ReactNode };
+type Drawn = Partial<Heading> & {
+  content: ReactNode;
+  filter?: Filter;
+  panel?: ReactNode;
+  isStudying?: boolean;
+};
 
 function refusal(error: unknown): Drawn {
   if (!isApiError(error) || error.status !== 400) throw error;

@@ -15,8 +15,8 @@ function isReading(): boolean {
   return document.hidden || document.querySelector(inUse) !== null || getSelection()?.type === "Range";
 }
 
-/** Draws the page again when the project has changed since `stamp`, unless that is paused. */
-export function LiveToggle({ stamp }: { stamp: string }) {
+/** Draws the page again when the project has changed since `stamp`, unless that is paused. An unfinished page has none. */
+export function LiveToggle({ stamp }: { stamp?: string }) {
   const { project } = useView();
   const { params, set } = usePageParams();
   const router = useRouter();
