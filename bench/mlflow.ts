@@ -13,7 +13,7 @@ import { otlpBodies } from "./server/spans";
 import { elapsedMs, median } from "./server/timing";
 import { traffic } from "./server/traffic";
 
-const SPANS = 20_000;
+const SPANS = 100_000;
 const ROUNDS = 3;
 const FIGURES = ["Spans a second", "Start to health, ms", "Start to a page, ms", "Memory afterwards, MiB"];
 

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import fc from "fast-check";
 import sql, { raw } from "sql-template-tag";
 import { expect, it } from "vitest";
 import { MIGRATIONS, onEachEngine, scratchPostgres, scratchSqlite } from "../testing/engines";
@@ -53,6 +54,36 @@ onEachEngine("the database", (store) => {
       store.db.write((tx) => add(tx, "kept")),
     ]);
     expect(await store.db.query(sql`SELECT name FROM projects`)).toEqual([{ name: "kept" }]);
+  });
+
+  it("inserts rows with any text, and nulls beside values, as they are", async () => {
+    const texts = fc.oneof(
+      fc.constantFrom(null, "null", "NULL", "", " a ", "{a,b}", '"', "\\", "é\n😀"),
+      fc.string(),
+    );
+    const row = fc.record({
+      text: texts,
+      amount: fc.option(fc.maxSafeInteger()),
+      flag: fc.option(fc.boolean()),
+    });
+    const table = {
+      name: "samples",
+      key: ["id"],
+      columns: { id: "BIGINT", text: "TEXT", amount: "BIGINT", flag: "BOOLEAN" },
+    };
+    await store.db.write((tx) =>
+      tx.execute(
+        sql`CREATE TABLE samples (project TEXT, id BIGINT, text TEXT, amount BIGINT, flag BOOLEAN, PRIMARY KEY (project, id))`,
+      ),
+    );
+    for (const [index, sample] of fc
+      .sample(fc.array(row, { maxLength: 4 }), { seed: 1, numRuns: 80 })
+      .entries()) {
+      const [project, rows] = [String(index), sample.map((each, id) => ({ id, ...each }))];
+      await store.db.write((tx) => tx.insert(table, project, rows, "DO NOTHING"));
+      const stored = sql`SELECT id, text, amount, flag FROM samples WHERE project = ${project} ORDER BY id`;
+      expect(await store.db.query(stored)).toEqual(rows);
+    }
   });
 
   it("runs statements in the order of their calls, though none is waited for", async () => {

@@ -88,9 +88,9 @@ function insertOf<Row>(table: Table<Row>, project: string, rows: readonly Row[],
   const lists = columnsOf(table, inKeyOrder(table, rows)).map(({ type, values, literal }) => {
     if (literal) return `CAST(${literal} AS ${type})`;
     const json = JSON.stringify(values);
-    // Without escapes, JSON differs from an array's literal only by its brackets.
-    return json.includes("\\")
-      ? `json_array_elements_text(CAST($${parameters.push(json)} AS JSON))`
+    // But for escapes, JSON differs from an array's literal only by its brackets. CockroachDB mixes up nulls and "NULL" there.
+    return /\\|null/i.test(json)
+      ? `CAST(json_array_elements_text(CAST($${parameters.push(json)} AS JSON)) AS ${type})`
       : `unnest(CAST($${parameters.push(`{${json.slice(1, -1)}}`)} AS ${type}[]))`;
   });
   const source = `SELECT CAST($1 AS TEXT), ${lists.join(", ")}`;
