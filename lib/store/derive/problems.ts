@@ -26,7 +26,7 @@ interface Meeting {
 
 type Moves = Record<"before" | "after", Meeting[]>;
 
-export type ProblemRollup = Counters & { width: number; bucket: number; problem: string };
+type ProblemRollup = Counters & { width: number; bucket: number; problem: string };
 
 const SHARE_COLUMNS = { turns: "BIGINT", tokens: "BIGINT", followed: "BIGINT", recovered: "BIGINT" } as const;
 
@@ -73,13 +73,14 @@ const PROBLEM_ROLLUPS: Table<ProblemRollup> = {
   },
 };
 
-/** Keeps which calls and conversations have each problem, and gives what that adds to its counts. */
-export async function storeProblemCalls(
+/** Keeps the counts of error groups and findings. `hasPast` tells whether a conversation had calls before. */
+export async function updateProblems(
   tx: Transaction,
   project: string,
   changes: Change[],
+  problems: ProblemRow[],
   hasPast: (conversation: string) => boolean,
-): Promise<ProblemRollup[]> {
+): Promise<void> {
   const removed = changes.flatMap(({ call, before }) => (before ? sharesOf(call, before) : []));
   const added = changes.flatMap(({ call, after }) => sharesOf(call, after));
   const [, , meetings] = await Promise.all([
@@ -112,15 +113,7 @@ export async function storeProblemCalls(
   for (const share of added) add(share.problem, share.at, 1, { failures: 1, ...share });
   for (const { problem, firstAt } of meetings.before) add(problem, firstAt, -1, { firstConversations: 1 });
   for (const { problem, firstAt } of meetings.after) add(problem, firstAt, 1, { firstConversations: 1 });
-  return [...rollups.values()];
-}
 
-export async function countProblems(
-  tx: Transaction,
-  project: string,
-  problems: ProblemRow[],
-  rollups: ProblemRollup[],
-): Promise<void> {
   const distinct = [...new Map(problems.map((problem) => [problem.id, problem])).values()];
   await Promise.all([
     tx.insert(
@@ -129,7 +122,7 @@ export async function countProblems(
       distinct,
       "DO UPDATE SET class = excluded.class WHERE problems.class <> excluded.class",
     ),
-    tx.insert(PROBLEM_ROLLUPS, project, rollups, adding(PROBLEM_ROLLUPS, COUNTERS)),
+    tx.insert(PROBLEM_ROLLUPS, project, [...rollups.values()], adding(PROBLEM_ROLLUPS, COUNTERS)),
   ]);
 }
 

@@ -6,7 +6,8 @@ import { policyOf } from "../retention/policy";
 import { lockConversations } from "./conversations";
 import { judgeAll, RULES_VERSION } from "./judge";
 import { loadKnowledge } from "./knowledge";
-import { addCounts, storeVerdicts } from "./store-derived";
+import { updateRollups } from "./rollups";
+import { storeDerived } from "./store-derived";
 import { derive, loadSurroundings } from "./update";
 
 const STEP_FAILURES = 300;
@@ -67,7 +68,11 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
     const { callsFrom } = await policyOf(tx, project);
     const calls = failures.filter(({ at }) => at >= callsFrom);
     const surroundings = await loadSurroundings(tx, project, { calls, areNew: false, conversations });
-    await addCounts(tx, project, await storeVerdicts(tx, project, derive(surroundings, judged, callsFrom)));
+    const derived = derive(surroundings, judged);
+    await Promise.all([
+      storeDerived(tx, project, derived),
+      updateRollups(tx, project, derived.changes, callsFrom),
+    ]);
   });
   return true;
 }

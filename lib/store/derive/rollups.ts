@@ -25,7 +25,7 @@ interface Series extends Pick<CallFacts, "tool" | "model" | "release" | "environ
   variant: string;
 }
 
-export type RollupRow = Series & Record<Counter, number>;
+type RollupRow = Series & Record<Counter, number>;
 
 const ROLLUPS: Table<RollupRow> = {
   name: "rollups",
@@ -61,7 +61,7 @@ const EMPTY_ROW = {
 } as unknown as RollupRow;
 
 /** What the changes add to each rollup. */
-export function rollupsOf(changes: Change[]): RollupRow[] {
+function rollupsOf(changes: Change[]): RollupRow[] {
   const rows: RollupRow[] = [];
   const variants = new Map<string, { blank: RollupRow; byTool: Map<string, Map<number, RollupRow>> }>();
 
@@ -96,6 +96,13 @@ export function rollupsOf(changes: Change[]): RollupRow[] {
   return rows.filter((row) => COUNTERS.some((counter) => row[counter] !== 0));
 }
 
-export async function addRollups(tx: Transaction, project: string, rows: RollupRow[]): Promise<void> {
+/** Rollups before `frozenBefore` stay as they are, since the calls that they count are being deleted. */
+export async function updateRollups(
+  tx: Transaction,
+  project: string,
+  changes: Change[],
+  frozenBefore: number,
+): Promise<void> {
+  const rows = rollupsOf(changes.filter(({ call }) => call.at >= frozenBefore));
   await tx.insert(ROLLUPS, project, rows, adding(ROLLUPS, COUNTERS));
 }

@@ -1,29 +1,17 @@
 import { deleteRows, putRows } from "../db/bulk";
 import type { Transaction } from "../db/database";
-import { countProblems, storeProblemCalls, type ProblemRollup } from "./problems";
-import { addRollups } from "./rollups";
+import { updateProblems } from "./problems";
 import { RUNS, type RunRow } from "./thread";
 import type { Derived } from "./update";
 import { isSameVerdict, NO_VERDICT, VERDICTS, type Change } from "./verdict";
 
-type Counts = Pick<Derived, "problems" | "rollups"> & { problemRollups: ProblemRollup[] };
-
-/** Writes the rows that belong to the locked conversations, and gives what is left for `addCounts`. */
-export async function storeVerdicts(tx: Transaction, project: string, derived: Derived): Promise<Counts> {
-  const { changes, runs, problems, rollups, hasPast } = derived;
-  const [problemRollups] = await Promise.all([
-    storeProblemCalls(tx, project, changes, hasPast),
+/** Stores all but the rollups. The rows that a project's batches share come a round trip after the others. */
+export async function storeDerived(tx: Transaction, project: string, derived: Derived): Promise<void> {
+  const { changes, runs, problems, hasPast } = derived;
+  await Promise.all([
+    updateProblems(tx, project, changes, problems, hasPast),
     writeVerdicts(tx, project, changes),
     writeRuns(tx, project, changes, runs),
-  ]);
-  return { problems, problemRollups, rollups };
-}
-
-/** A project's batches take turns at these rows, so they are written last and all at once. */
-export async function addCounts(tx: Transaction, project: string, counts: Counts): Promise<void> {
-  await Promise.all([
-    countProblems(tx, project, counts.problems, counts.problemRollups),
-    addRollups(tx, project, counts.rollups),
   ]);
 }
 

@@ -13,7 +13,6 @@ import {
   type StoredCall,
   type ThreadWindow,
 } from "./load-threads";
-import { rollupsOf, type RollupRow } from "./rollups";
 import { deriveThread, type RunRow } from "./thread";
 import { isSameVerdict, NO_VERDICT, type Change, type Judgement, type Verdict } from "./verdict";
 
@@ -44,7 +43,6 @@ export interface Derived {
   changes: Change[];
   runs: RunRow[];
   problems: ProblemRow[];
-  rollups: RollupRow[];
   hasPast: Surroundings["hasPast"];
 }
 
@@ -96,13 +94,11 @@ export async function loadSurroundings(
 /**
  * What the touched calls change. `judged` has each failure among them, by id. Pure.
  * Every count is a sum over verdicts, so it changes by what the verdicts change by. The outcome
- * is therefore the same whatever order and batches calls arrive in. Rollups before `frozenBefore`
- * stay as they are, since the calls that they count are being deleted.
+ * is therefore the same whatever order and batches calls arrive in.
  */
 export function derive(
   { areNew, plain, threads, hasPast }: Surroundings,
   judged: Map<string, Judged>,
-  frozenBefore: number,
 ): Derived {
   const changes = plain.map((call): Change => ({ call, before: undefined, after: NO_VERDICT }));
   const runs: RunRow[] = [];
@@ -117,8 +113,7 @@ export function derive(
     for (const run of derived.runs) runs.push(run);
   }
   const problems = threads.flatMap(({ calls }) => calls.flatMap(({ id }) => judged.get(id)?.problems ?? []));
-  const rollups = rollupsOf(changes.filter(({ call }) => call.at >= frozenBefore));
-  return { changes, runs, problems, rollups, hasPast };
+  return { changes, runs, problems, hasPast };
 }
 
 /** A thread's calls in order. Turns at a window's cut ends are seen only in part, so their verdicts must stand. */

@@ -10,7 +10,8 @@ import { lockConversations } from "../derive/conversations";
 import { judgeAll } from "../derive/judge";
 import { loadKnowledge } from "../derive/knowledge";
 import { rebuildSome } from "../derive/rebuild";
-import { addCounts, storeVerdicts } from "../derive/store-derived";
+import { updateRollups } from "../derive/rollups";
+import { storeDerived } from "../derive/store-derived";
 import { derive, loadSurroundings, type Surroundings } from "../derive/update";
 import { policyOf, type Policy } from "../retention/policy";
 import { checkDefinitions, checkEvents } from "./check-batch";
@@ -67,7 +68,7 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     ]);
     const surroundingsOf = (calls: CallRow[]) =>
       loadSurroundings(tx, project, { calls, areNew: true, conversations });
-    const deriveFrom = async (surroundings: Surroundings) => derive(surroundings, await judging, callsFrom);
+    const deriveFrom = async (surroundings: Surroundings) => derive(surroundings, await judging);
     const surroundings = await surroundingsOf(calls);
     // While the database inserts the calls, they are derived in the hope that all are new.
     const [fresh, hopedFor] = await Promise.all([
@@ -76,15 +77,16 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     ]);
     if (fresh.length === 0) return 0;
     const derived = fresh.length === calls.length ? hopedFor : await deriveFrom(await surroundingsOf(fresh));
-    const counts = await storeVerdicts(tx, project, derived);
-    const [, , current] = await Promise.all([
+    const [, , , current] = await Promise.all([
+      storeDerived(tx, project, derived),
+      // From here on a project's batches take turns, so nothing waits for an answer.
       countByTool(tx, project, fresh, knowledge.revisions),
       tx.execute(sql`
         INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
         ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`),
       // Again, now that the project's row is locked.
       policyForWriting(tx, project),
-      addCounts(tx, project, counts),
+      updateRollups(tx, project, derived.changes, callsFrom),
     ]);
     if (current.callsFrom !== callsFrom) throw new Overtaken("The retention horizon has moved.");
     return fresh.length;

@@ -4,7 +4,7 @@ import { oneOf } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
 import { snakeCase } from "../db/table";
 import { lockConversations } from "../derive/conversations";
-import { countProblems, storeProblemCalls } from "../derive/problems";
+import { updateProblems } from "../derive/problems";
 import { NO_VERDICT, problemsOf, type VerdictRow } from "../derive/verdict";
 import { BATCH } from "./delete-some";
 import type { Policy } from "./policy";
@@ -30,7 +30,7 @@ export async function expireCalls(db: Database, { project, callsFrom }: Policy):
     await tx.execute(sql`DELETE FROM runs WHERE ${isExpired}`);
     await tx.execute(sql`DELETE FROM calls WHERE ${isExpired}`);
     const changes = verdicts.map((before) => ({ call: byId.get(before.id)!, before, after: NO_VERDICT }));
-    await countProblems(tx, project, [], await storeProblemCalls(tx, project, changes, () => true));
+    await updateProblems(tx, project, changes, [], () => true);
     await dropEmptyProblems(tx, project, [...new Set(verdicts.flatMap(problemsOf))]);
     await tx.execute(sql`
       DELETE FROM conversations WHERE project = ${project} AND ${oneOf("id", conversations)}
