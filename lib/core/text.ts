@@ -1,8 +1,6 @@
-const MAY_BE_MALFORMED = /[\0\uD800-\uDFFF]/;
-
 /** Text that any database and the Messages API accept: no NUL and no lone surrogate. */
 export function wellFormed(text: string): string {
-  return MAY_BE_MALFORMED.test(text) ? text.toWellFormed().replaceAll("\0", "\uFFFD") : text;
+  return text.isWellFormed() && !text.includes("\0") ? text : text.toWellFormed().replaceAll("\0", "\uFFFD");
 }
 
 /** At most `limit` code points, the last being an ellipsis if any were lost. */

@@ -64,10 +64,10 @@ export type MessageName = `${"Traces" | "Logs"}${"Request" | "Response"}` | "Sta
 
 const { root } = protobuf.parse(SCHEMA);
 
-/** The message in the shape of OTLP's JSON, except that ids are bytes. Throws if it is malformed. */
+/** The message in the shape of OTLP's JSON, with ids as bytes and 64-bit integers as numbers. Throws if it is malformed. */
 export function decodeMessage(name: MessageName, bytes: Uint8Array): Record<string, unknown> {
   const type = root.lookupType(name);
-  return type.toObject(type.decode(bytes), { longs: String });
+  return type.toObject(type.decode(bytes), { longs: Number });
 }
 
 export function encodeMessage(name: MessageName, message: object): Uint8Array<ArrayBuffer> {

@@ -2,6 +2,7 @@ import type { CallEvent } from "../../core/event";
 import { hashOf, isGloballyUniqueId } from "../../core/ids";
 import { isObject, parseJson } from "../../core/json";
 import { toPointer } from "../../core/pointer";
+import { formatTime } from "../../core/time";
 import { findUnflaggedFailure } from "../../core/unflagged";
 import { asText, textOf, toolNameOf } from "../../messages/blocks";
 import { conversationName } from "../../messages/conversation-name";
@@ -30,14 +31,14 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
   const loggedMs = record.spanId ? undefined : firstCount(attributes, ["duration_ms"]);
   const named =
     firstText(attributes, convention.conversation) ?? firstText(resource, convention.conversation);
-  const input = inputOf(record, convention);
+  const { input, altered } = inputOf(record, convention);
   const event: CallEvent = {
     id,
     tool,
     conversation: conversationName(named ?? traceId) ?? id,
-    at: new Date(Math.max(record.start - (loggedMs ?? 0), 0)).toISOString(),
-    ...input,
-    ...outcomeOf(record, convention, tool, input.input),
+    at: formatTime(Math.max(record.start - (loggedMs ?? 0), 0)),
+    input,
+    altered,
     toolUseId,
     // `at` has no microseconds, so they order the calls that begin in one millisecond.
     seq: firstCount(attributes, ["event.sequence"]) ?? Math.round((record.start % 1) * 1_000),
@@ -47,6 +48,8 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
     environment: firstText(resource, RESOURCE.environment),
     traceId,
     source: `otlp:${convention.name}`,
+    // Last, since V8 sets what follows a spread many times as slowly.
+    ...outcomeOf(record, convention, tool, input),
   };
   return { event, record, isMcp: convention.name === "mcp" };
 }

@@ -133,6 +133,6 @@ function millisecondsOf(nanoseconds: unknown): number {
 }
 
 function hexOf(id: unknown): string | undefined {
-  const hex = id instanceof Uint8Array ? Buffer.from(id).toString("hex") : asText(id)?.toLowerCase();
+  const hex = Buffer.isBuffer(id) ? id.toString("hex") : asText(id)?.toLowerCase();
   return hex && /[^0]/.test(hex) ? hex : undefined;
 }
