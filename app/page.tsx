@@ -4,10 +4,11 @@ import { PriorityList } from "@/components/problems/priority-list";
 import { ActivityCharts } from "@/components/tools/activity-charts";
 import { ToolTable } from "@/components/tools/tool-table";
 import { Empty, Panel } from "@/components/ui/panel";
+import { parseOrder } from "@/lib/api/tool-order";
 import { activity } from "@/lib/store/queries/activity";
+import { leadingTools } from "@/lib/store/queries/leading-tools";
 import { priorities } from "@/lib/store/queries/priorities";
 import { timelineOf } from "@/lib/store/queries/timeline";
-import { toolRows } from "@/lib/store/queries/tool-rows";
 import { Filters } from "./_view/filters";
 import { marksOf } from "./_view/marks";
 import { projectPage, RANGE, SLICES } from "./_view/project-page";
@@ -21,10 +22,11 @@ export default projectPage({
   async draw(view) {
     const { db, filter, basis } = view;
     const timeline = await timelineOf(db, filter, view);
-    const [first, counts, tools] = await Promise.all([
+    const [first, counts, { tools, total }, marks] = await Promise.all([
       priorities(db, { ...filter, limit: 5 }),
       activity(db, filter, timeline),
-      toolRows(db, filter, timeline, basis),
+      leadingTools(db, filter, timeline, { order: parseOrder(view.params.sort), basis, most: 15 }),
+      marksOf(view),
     ]);
     return {
       content: (
@@ -39,14 +41,14 @@ export default projectPage({
               <Empty>Nothing unresolved in this range.</Empty>
             )}
           </Panel>
-          <ActivityCharts activity={counts} basis={basis} marks={await marksOf(view)} />
+          <ActivityCharts activity={counts} basis={basis} marks={marks} />
           <Panel
             title="Tools"
             hint="Rates are ranked by the low end of their 95% interval, so a tool with few calls does not lead by chance."
             flush
           >
             {tools.length > 0 ? (
-              <ToolTable tools={tools} basis={basis} atFirst={15} />
+              <ToolTable tools={tools} basis={basis} total={total} />
             ) : (
               <NoMatches none="No tools yet." />
             )}

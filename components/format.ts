@@ -1,4 +1,4 @@
-import { TZDate } from "@date-fns/tz";
+import { TZDate, tzOffset } from "@date-fns/tz";
 import { format } from "date-fns";
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/core/durations";
 import { formatCount } from "@/lib/core/figures";
@@ -15,6 +15,10 @@ export const formatSigned = (change: number): string => signOf(change) + formatC
 
 /** A change of a rate, in percentage points. */
 export const formatPoints = (change: number): string => signOf(change) + Math.abs(100 * change).toFixed(1);
+
+/** What a clock in the zone shows, as if it were a time in UTC. */
+export const clockTime = (time: number, timeZone: string): number =>
+  time + tzOffset(timeZone, new Date(time)) * MINUTE;
 
 /** With date-fns and not `Intl`, whose text differs between the server and the browser. */
 export function formatInZone(time: number | string, timeZone: string, pattern: string): string {

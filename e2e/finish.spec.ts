@@ -82,9 +82,27 @@ test("pages stay readable with 500 tools, long names, markup and a 100 KB input"
     expect.soft(await overflowOf(page), path).toBe(0);
     await expect(page.locator("img[src=x]")).toHaveCount(0);
   }
-  await page.goto("/?project=awkward");
+  await page.goto("/tools?project=awkward");
   await page.getByRole("button", { name: "Show all 501 tools" }).click();
   await expect(page.getByRole("row")).toHaveCount(502);
+});
+
+test("the overview sorts all tools, and not just those that it shows", async ({ page, server }) => {
+  const failing = Array.from({ length: 20 }, (_, index) => ({
+    tool: `tool_${index}`,
+    isError: true,
+    message: "boom",
+  }));
+  await send(server, "many", [...failing, { tool: "busy" }, { tool: "busy" }]);
+  const rows = page.getByRole("row");
+  await page.goto("/?project=many");
+  await expect(rows).toHaveCount(16);
+  await expect(rows.filter({ hasText: "busy" })).toHaveCount(0);
+  await page.getByRole("button", { name: "Calls", exact: true }).click();
+  await expect(rows.nth(1)).toContainText("busy");
+  await page.getByRole("link", { name: "See all 21 tools" }).click();
+  await expect(rows).toHaveCount(22);
+  await expect(rows.nth(1)).toContainText("busy");
 });
 
 test("any name leads to its own page", async ({ page, server }) => {

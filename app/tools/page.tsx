@@ -25,7 +25,7 @@ export default projectPage({
           </Filters>
           <div className="card">
             {tools.length > 0 ? (
-              <ToolTable tools={tools} basis={basis} atFirst={100} />
+              <ToolTable tools={tools} basis={basis} />
             ) : (
               <NoMatches none="No tools yet." />
             )}

@@ -14,7 +14,7 @@ import {
 import type { Bucket, ChartMark } from "@/lib/api/charts";
 import { DAY } from "@/lib/core/durations";
 import { formatTime } from "@/lib/core/time";
-import { formatCompact, formatInZone } from "../format";
+import { clockTime, formatCompact, formatInZone } from "../format";
 import { usePageParams, useView } from "../view";
 import { AXIS, CURSOR, GRID } from "./axes";
 import { BucketTip } from "./bucket-tip";
@@ -157,10 +157,10 @@ function timeTicks(buckets: Bucket[], timeZone: string): Map<number, string> {
   const extent = (buckets.at(-1)?.to ?? 0) - (buckets[0]?.from ?? 0);
   const byDay = extent > 2.5 * DAY;
   const ticks = new Map<number, string>();
+  const dayOf = (time: number): number => Math.floor(clockTime(time, timeZone) / DAY);
   buckets.forEach(({ from }, index) => {
     const at = (pattern: string): string => formatInZone(from, timeZone, pattern);
-    const beginsDay =
-      at("d") !== formatInZone(buckets[index - 1]?.from ?? from - 1, timeZone, "d") || extent > 56 * DAY;
+    const beginsDay = extent > 56 * DAY || dayOf(from) !== dayOf(buckets[index - 1]?.from ?? from - 1);
     if (beginsDay) ticks.set(index, at(extent > 400 * DAY ? "MMM yyyy" : "d MMM"));
     else if (!byDay && at("ss") === "00") ticks.set(index, at("HH:mm"));
   });

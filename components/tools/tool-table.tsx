@@ -4,11 +4,12 @@ import { useQueryState } from "nuqs";
 import { useState } from "react";
 import type { RateBasis, ToolRow } from "@/lib/api/charts";
 import { PAGES } from "@/lib/api/pages";
+import { parseOrder, sortTools, type Column } from "@/lib/api/tool-order";
 import { BlameBar, Sparkline } from "../charts/sparkline";
 import { formatCount, formatDuration, formatPercent } from "../format";
 import { Badge } from "../ui/badges";
 import { Go } from "../ui/links";
-import { parseOrder, sortTools, type Column } from "./tool-order";
+import { useView } from "../view";
 
 const HEADINGS: [label: string, column?: Column][] = [
   ["Tool", "name"],
@@ -23,19 +24,22 @@ const HEADINGS: [label: string, column?: Column][] = [
   ["p95", "p95"],
 ];
 
-export function ToolTable({
-  tools,
-  basis,
-  atFirst,
-}: {
+const AT_FIRST = 100;
+
+interface Props {
   tools: ToolRow[];
   basis: RateBasis;
-  atFirst: number;
-}) {
-  const [sort, setSort] = useQueryState("sort");
+  /** How many there are, if `tools` holds only the first. Another order then has the server choose again. */
+  total?: number;
+}
+
+export function ToolTable({ tools, basis, total = tools.length }: Props) {
+  const { startTransition } = useView();
+  const hasAll = total <= tools.length;
+  const [sort, setSort] = useQueryState("sort", hasAll ? {} : { shallow: false, startTransition });
   const [showsAll, setShowsAll] = useState(false);
   const order = parseOrder(sort);
-  const shown = sortTools(tools, order, basis).slice(0, showsAll ? undefined : atFirst);
+  const shown = sortTools(tools, order, basis).slice(0, showsAll ? undefined : AT_FIRST);
   const Arrow = order.isDescending ? ArrowDown : ArrowUp;
 
   function sortBy(column: Column): void {
@@ -79,11 +83,17 @@ export function ToolTable({
           </tbody>
         </table>
       </div>
-      {shown.length < tools.length && (
+      {shown.length < total && (
         <div className="border-t p-2.5 text-center">
-          <button className="button" onClick={() => setShowsAll(true)}>
-            Show all {formatCount(tools.length)} tools
-          </button>
+          {hasAll ? (
+            <button className="button" onClick={() => setShowsAll(true)}>
+              Show all {formatCount(total)} tools
+            </button>
+          ) : (
+            <Go to="/tools" params={{ sort: sort ?? undefined }} className="button">
+              See all {formatCount(total)} tools
+            </Go>
+          )}
         </div>
       )}
     </>

@@ -4,21 +4,42 @@ import { BLAMES, type Blame } from "../../core/classes";
 import { rankingRate, rateOf } from "../../core/statistics";
 import type { Reader } from "../db/database";
 import { percentile } from "../latency";
-import { BLAME_METRICS, classesIn, COUNT_METRICS, LATENCY_METRICS, tally, type Metric } from "./tally";
+import {
+  BLAME_METRICS,
+  classesIn,
+  COUNT_METRICS,
+  LATENCY_METRICS,
+  tally,
+  type Metric,
+  type TallyRequest,
+} from "./tally";
 
 export const SUMMARY_METRICS = [...COUNT_METRICS, ...BLAME_METRICS, ...LATENCY_METRICS];
 
+const UNCOUNTED = { ...Object.fromEntries(SUMMARY_METRICS.map((metric) => [metric, 0])) } as Record<
+  Metric,
+  number
+>;
+
+/** Less to read: only some tools, or only some counts, which leaves the others at zero. */
+type Part = Partial<Pick<TallyRequest<"tool", Metric>, "tools" | "metrics">>;
+
 /** The tools that were called, those surest to fail often first. */
-export async function listTools(db: Reader, scope: Scope): Promise<ToolSummary[]> {
-  const rows = await tally(db, scope, { by: ["tool"], metrics: SUMMARY_METRICS });
+export async function listTools(
+  db: Reader,
+  scope: Scope,
+  { tools, metrics = SUMMARY_METRICS }: Part = {},
+): Promise<ToolSummary[]> {
   const mustFail = scope.failed === true || classesIn(scope) !== undefined;
+  const needed = new Set<Metric>(["calls", ...metrics, ...(mustFail ? (["failures"] as const) : [])]);
+  const rows = await tally(db, scope, { by: ["tool"], metrics: [...needed], tools });
   const rank = (tool: ToolSummary): number => rankingRate({ hits: tool.faults, trials: tool.calls });
   return rows
     .filter(
       (row) =>
         (!mustFail || row.failures > 0) && row.tool.toLowerCase().includes(scope.q?.toLowerCase() ?? ""),
     )
-    .map((row) => ({ name: row.tool, ...summarize(row) }))
+    .map((row) => ({ name: row.tool, ...summarize({ ...UNCOUNTED, ...row }) }))
     .sort((a, b) => rank(b) - rank(a) || b.calls - a.calls || (a.name < b.name ? -1 : 1));
 }
 

@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
+import { parseOrder, sortTools } from "../../api/tool-order";
 import { isFault } from "../../core/classes";
 import { onEachEngine } from "../testing/engines";
 import { failure, NOW, projectIn, success, T0 } from "../testing/events";
 import { LIMITED_TOOL, traffic } from "../testing/traffic";
 import { activity } from "./activity";
+import { leadingTools } from "./leading-tools";
 import { listCalls } from "./list-calls";
 import { listGroups } from "./list-groups";
 import { listLoops } from "./list-loops";
@@ -12,6 +14,7 @@ import { listTools } from "./list-tools";
 import { problemSeries } from "./problem-series";
 import { slices } from "./slices";
 import { timelineOf } from "./timeline";
+import { toolRows } from "./tool-rows";
 
 const [events] = fc.sample(traffic({ conversations: 12, minTurns: 250, maxTurns: 250 }), {
   seed: 8,
@@ -33,6 +36,31 @@ onEachEngine("queries", (store) => {
     ({ filter, project } = made);
     await made.send(events, { tools: [LIMITED_TOOL] });
   });
+
+  it.each(["name", "calls", "rate", "schemaErrors", "retries", "loops", "p50", "p95"])(
+    "finds the tools that lead the whole table by %s",
+    async (column) => {
+      const choices = fc.tuple(
+        ranges,
+        fc.constantFrom({}, { blame: "input" }),
+        fc.constantFrom("faults", "flagged"),
+      );
+      for (const [range, blame, basis] of [
+        [{}, {}, "faults"],
+        ...fc.sample(choices, { seed: 3, numRuns: 6 }),
+      ]) {
+        const scope = filter({ ...range, ...blame });
+        const timeline = await timelineOf(store.db, scope, { now: NOW, timeZone: "UTC" });
+        const all = await toolRows(store.db, scope, timeline, basis);
+        for (const order of [column, `-${column}`].map(parseOrder)) {
+          expect(await leadingTools(store.db, scope, timeline, { order, basis, most: 1 })).toEqual({
+            tools: sortTools(all, order, basis).slice(0, 1),
+            total: all.length,
+          });
+        }
+      }
+    },
+  );
 
   async function everyCall(wanted, reach) {
     const calls = [];

@@ -39,6 +39,8 @@ export interface TallyRequest<By, Of> {
   metrics: readonly Of[];
   /** The stretches of time to count. By default, the scope's range as one. */
   spans?: readonly Span[];
+  /** Counts only these tools. */
+  tools?: readonly string[];
   /** Leaves out calls whose times are estimated. */
   exactTimesOnly?: boolean;
 }
@@ -50,13 +52,14 @@ export interface TallyRequest<By, Of> {
 export async function tally<By extends keyof Dimensions, Of extends Metric>(
   db: Reader,
   scope: Scope,
-  { by, metrics, spans = [spanOf(scope)], exactTimesOnly }: TallyRequest<By, Of>,
+  { by, metrics, spans = [spanOf(scope)], tools, exactTimesOnly }: TallyRequest<By, Of>,
 ): Promise<(Pick<Dimensions, By> & Record<Of, number>)[]> {
   const { rolled, ragged } = cover(spans, scope.conversation === undefined ? ROLLUP_WIDTHS : []);
   const perTool = (by as readonly string[]).includes("tool");
   const inScope = all(
     sql`c.project = ${scope.project}`,
     equals("c.tool", scope.tool),
+    tools && oneOf("c.tool", tools),
     equals("c.model", scope.model),
     equals("c.release", scope.release),
     equals("c.environment", scope.environment),

@@ -13,11 +13,12 @@ export async function toolRows(
   scope: Scope,
   { coarse, previous }: Timeline,
   basis: RateBasis,
+  names?: string[],
 ): Promise<ToolRow[]> {
   const spans = [previous ?? { from: 0, to: 0 }, ...coarse];
   const [tools, cells] = await Promise.all([
-    listTools(db, scope),
-    tally(db, scope, { by: ["tool", "span"], metrics: ["calls", "faults", "flagged"], spans }),
+    listTools(db, scope, { tools: names }),
+    tally(db, scope, { by: ["tool", "span"], metrics: ["calls", "faults", "flagged"], spans, tools: names }),
   ]);
   const byTool = groupBy(cells, ({ tool }) => tool);
   return tools.map((tool): ToolRow => {

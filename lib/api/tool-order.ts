@@ -1,5 +1,6 @@
-import type { RateBasis, ToolRow } from "@/lib/api/charts";
-import { rankingRate } from "@/lib/core/statistics";
+import { rankingRate } from "../core/statistics";
+import type { RateBasis } from "./charts";
+import type { ToolSummary } from "./tools";
 
 /** What each sortable column is ordered by. Rates go by the low end of their interval, so 1 of 1 does not lead. */
 const KEYS = {
@@ -11,7 +12,7 @@ const KEYS = {
   loops: (tool) => tool.loops,
   p50: (tool) => tool.p50Ms ?? -1,
   p95: (tool) => tool.p95Ms ?? -1,
-} satisfies Record<string, (tool: ToolRow, basis: RateBasis) => number | string>;
+} satisfies Record<string, (tool: ToolSummary, basis: RateBasis) => number | string>;
 
 export type Column = keyof typeof KEYS;
 
@@ -21,18 +22,22 @@ export interface Order {
 }
 
 /** Reads `calls` or `-calls`. Anything else gives the worst rate first. */
-export function parseOrder(text: string | null): Order {
+export function parseOrder(text: string | null | undefined): Order {
   const column = text?.replace(/^-/, "") ?? "";
   return Object.hasOwn(KEYS, column)
     ? { column: column as Column, isDescending: column !== text }
     : { column: "rate", isDescending: true };
 }
 
-export function sortTools(tools: ToolRow[], { column, isDescending }: Order, basis: RateBasis): ToolRow[] {
+export function sortTools<Tool extends ToolSummary>(
+  tools: Tool[],
+  { column, isDescending }: Order,
+  basis: RateBasis,
+): Tool[] {
   return tools.toSorted((a, b) => {
     const [first, second] = [KEYS[column](a, basis), KEYS[column](b, basis)];
     const order =
       typeof first === "string" ? first.localeCompare(String(second), "en") : first - Number(second);
-    return (isDescending ? -order : order) || b.calls - a.calls;
+    return (isDescending ? -order : order) || b.calls - a.calls || (a.name < b.name ? -1 : 1);
   });
 }
