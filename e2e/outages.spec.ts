@@ -95,18 +95,28 @@ test("with no room to write, senders are asked to wait, and it recovers", async 
   }
 });
 
+/** Keeps a nearly whole body open until `signal` aborts. Refused, as when a probe held the last bytes, it starts over. */
+function holdUpload(server, signal) {
+  const upload = request(`${server.url}/api/v1/events`, { method: "POST", signal });
+  upload.on("error", () => {});
+  upload.on("response", () => {
+    upload.destroy();
+    holdUpload(server, signal);
+  });
+  upload.write(Buffer.alloc(LIMITS.bodyBytes - 1_000, " "));
+}
+
 test("a server full of bodies asks senders to wait, and recovers when they go", async () => {
   const server = await serve();
-  const unfinished = Array.from({ length: 4 }, () =>
-    request(`${server.url}/api/v1/events`, { method: "POST" }).on("error", () => {}),
-  );
+  const uploads = new AbortController();
   try {
-    for (const upload of unfinished) upload.write(Buffer.alloc(LIMITS.bodyBytes - 1_000, " "));
+    for (let count = 0; count < 4; count++) holdUpload(server, uploads.signal);
     const large = { text: "x".repeat(50_000) };
     await expect.poll(() => sendOne(server, large)).toMatchObject(askedToWait(429));
-    for (const upload of unfinished) upload.destroy();
+    uploads.abort();
     await expect.poll(() => sendOne(server, large)).toMatchObject({ accepted: 1 });
   } finally {
+    uploads.abort();
     await server.stop();
   }
 });
