@@ -3,7 +3,7 @@ import { isFailureClass, type FailureClass } from "../core/classes";
 import { DEFAULT_PROJECT, type CallEvent } from "../core/event";
 import { LIMITS } from "../core/limits";
 import { cut, wellFormed } from "../core/text";
-import { formatTime, parseTime } from "../core/time";
+import { formatTime, isFormatted, parseTime } from "../core/time";
 import { count, name, projectName, text } from "./fields";
 
 /** Senders in other languages write null for what they do not have. */
@@ -23,7 +23,7 @@ const amount = z
 
 const time = text.transform((value, context) => {
   const parsed = parseTime(value);
-  if (parsed !== undefined) return formatTime(parsed);
+  if (parsed !== undefined) return isFormatted(value) ? value : formatTime(parsed);
   context.addIssue("must be an RFC 3339 time with an offset, such as 2026-01-31T09:30:00Z");
   return z.NEVER;
 });

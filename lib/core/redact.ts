@@ -21,44 +21,49 @@ const SECRET_NAME =
 
 /**
  * Each pattern runs in linear time. Its first group, if it has one, is context that is kept.
- * Every match holds the clue, which is much quicker to look for.
+ * Every match holds the clue, which is much quicker to look for. A clue ends in one of the `CLUE_ENDS` for its flags.
  */
 const SECRETS: readonly [clue: RegExp, ...patterns: RegExp[]][] = [
   [
-    /PRIVATE KEY/,
+    /-----B/,
     /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!----)){0,16000}(?:-----END [A-Z ]{0,40}-----)?/g,
   ],
   [/:\/\//, /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,200}(?=@)/g],
   [
-    /authorization/i,
+    /authorization\\?["']?\s{0,3}[:=]/i,
     /(\bauthorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:Bearer|Basic|Token|Bot) )[\w.~+/-]{4,}=*/gi,
   ],
-  [/Bearer |Basic /, /\b((?:Bearer|Basic) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/-]{12,}=*/g],
-  [/cookie: /i, /(\b(?:set-)?cookie: )[\w.-]{1,100}=[^\n"'\\]+/gi],
+  [/B(?=earer |asic )/, /\b((?:Bearer|Basic) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/-]{12,}=*/g],
+  [/cookie:/i, /(\b(?:set-)?cookie: )[\w.-]{1,100}=[^\n"'\\]+/gi],
   [
     /[sr]k[-_]/,
     /\b(?:sk-ant-|sk-proj-|[sr]k_live_|[sr]k_test_)[\w-]{8,}/g,
     /\b(?:sk|rk)[-_](?=[\w-]{0,100}\d)[\w-]{16,}/g,
   ],
   [
-    /gh[pousr]_|_pat_|glpat-|xox|xapp-|npm_|whsec_|tfk_|hf_|AIza|ya29|sume_/,
+    /gh[pousr]_|_pat_|glpat-|xox.-|xapp-|npm_|whsec_|tfk_|hf_|AI(?=za)|ya29\.|sume_/,
     /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|npm_(?=[A-Za-z0-9]{30})|whsec_|tfk_|hf_(?=[A-Za-z0-9]{30})|AIza|ya29\.|sume_(?:live|test)_)[\w+/=-]{16,}/g,
   ],
-  [/A[KS]IA/, /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
+  [/A[KS]I/, /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
   [/eyJ/, /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g],
   [/hooks\./, /(hooks\.slack\.com\/services\/)[\w/]+/g],
   [/key=|sig=|ture=/i, /([?&](?:key|sig|signature|x-amz-signature)=)[^\s&"'\\]{8,}/gi],
   [
-    /pass[wp]|secret|key|token|pwd=/i,
+    /(?:passw(?:or)?d|passphrase|secret|key|token|pwd)\\?["']?\s{0,3}[:=]/i,
     new RegExp(`(${SECRET_NAME}\\\\?["']?\\s{0,3}[:=]\\s{0,3}\\\\?["'])[^"'\\\\\\n]{4,}`, "gi"),
     new RegExp(`((?:${SECRET_NAME}|;\\s?pwd)=)[^\\s"'&;,\\\\]{4,}`, "gi"),
     new RegExp(`(${SECRET_NAME}: )(?=[\\w+/.-]{0,200}\\d)[\\w+/.=-]{6,}`, "gi"),
-    /(--(?:password|token|api-key) )(?!-)[^\s"'\\]{4,}/g,
   ],
+  [/--(?=password|token|api-key)/, /(--(?:password|token|api-key) )(?!-)[^\s"'\\]{4,}/g],
 ];
 
-/** All of the clues at once, so that ordinary text is scanned once and not once for each. */
-const ANY_CLUE = new RegExp(SECRETS.map(([clue]) => clue.source).join("|"), "i");
+const CLUE_ENDS = { "": "[-_./BIJ]", i: "[:=]" };
+
+/** All of the clues at once. Ordinary text is skimmed for their last characters, which are rare. */
+const ANY_CLUE = Object.entries(CLUE_ENDS).map(([flags, ends]) => {
+  const clues = SECRETS.flatMap(([clue]) => (clue.flags === flags ? clue.source : []));
+  return new RegExp(`${ends}(?<=${clues.join("|")})`, flags);
+});
 const SHORTEST_SECRET = 6;
 const REMEMBERED_KEYS = 1_000;
 
@@ -74,7 +79,7 @@ export function createRedactor({ patterns = [], keys = [] }: RedactionOptions = 
   return {
     text(text) {
       let clean = text;
-      if (text.length >= SHORTEST_SECRET && ANY_CLUE.test(text)) {
+      if (text.length >= SHORTEST_SECRET && ANY_CLUE.some((clues) => clues.test(text))) {
         for (const [clue, ...patterns] of SECRETS)
           if (clue.test(clean)) for (const pattern of patterns) clean = clean.replace(pattern, keepContext);
       }

@@ -1,18 +1,20 @@
 import protobuf from "protobufjs";
 
-/** The fields of OTLP that toolfault reads or writes, under their numbers in opentelemetry-proto. Others are skipped. */
+/**
+ * The fields of OTLP that toolfault reads or writes, under their numbers in opentelemetry-proto. Others are skipped.
+ * Text need not be valid UTF-8, since a sender's length limit may cut a character. A `oneof` would be slow to decode.
+ */
 const SCHEMA = `
-  syntax = "proto3";
+  edition = "2023";
+  option features.utf8_validation = NONE;
 
   message AnyValue {
-    oneof value {
-      string string_value = 1;
-      bool bool_value = 2;
-      int64 int_value = 3;
-      double double_value = 4;
-      ArrayValue array_value = 5;
-      KeyValueList kvlist_value = 6;
-    }
+    string string_value = 1;
+    bool bool_value = 2;
+    int64 int_value = 3;
+    double double_value = 4;
+    ArrayValue array_value = 5;
+    KeyValueList kvlist_value = 6;
   }
   message ArrayValue { repeated AnyValue values = 1; }
   message KeyValueList { repeated KeyValue values = 1; }

@@ -2,6 +2,9 @@ import sql, { raw, type Sql } from "sql-template-tag";
 import type { Engine, Transaction } from "./database";
 import { namesOf, snakeCase, type Columns, type Table } from "./table";
 
+/** Always true, but PostgreSQL expects one row of it. So it looks each row up, and does not read the table beside it. */
+const SELDOM_TRUE = sql`jsonb_typeof(e.value) = 'array'`;
+
 /** Rows as a subquery. They travel as one JSON parameter, which has no limit on their number. */
 export function rowsOf<Row>(engine: Engine, columns: Columns<Row>, rows: readonly NoInfer<Row>[]): Sql {
   const keys = Object.keys(columns) as (keyof Row & string)[];
@@ -13,7 +16,7 @@ export function rowsOf<Row>(engine: Engine, columns: Columns<Row>, rows: readonl
   const source =
     engine === "sqlite"
       ? sql`jsonb_each(jsonb(${json})) e`
-      : sql`jsonb_array_elements(CAST(${json} AS JSONB)) AS e(value)`;
+      : sql`jsonb_array_elements(CAST(${json} AS JSONB)) AS e(value) WHERE ${SELDOM_TRUE}`;
   return sql`(SELECT ${raw(fields.join(", "))} FROM ${source})`;
 }
 

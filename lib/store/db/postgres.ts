@@ -1,9 +1,10 @@
 import pg from "pg";
 import type { PrismaClient } from "../generated/sqlite/client";
+import { columnsOf, inKeyOrder } from "./columns";
 import type { Database, Reader, Transaction } from "./database";
 import { fenced } from "./fence";
 import { lazyClient, TRANSACTION_LIMITS } from "./lazy-client";
-import { columnsOf, insertText, objectsOf, type Table } from "./table";
+import { insertText, objectsOf, type Table } from "./table";
 
 const engine = "postgresql";
 const types = new pg.TypeOverrides();
@@ -82,7 +83,10 @@ function transactionOn(send: Send): Transaction {
   };
 }
 
-/** Each column travels as one list, and the lists are unpacked side by side. */
+/**
+ * Each column travels as one list, and the lists are unpacked side by side.
+ * Writers that take row locks in one order cannot deadlock each other.
+ */
 function insertOf<Row>(table: Table<Row>, project: string, rows: readonly Row[], onConflict: string) {
   const parameters = [project];
   const lists = columnsOf(table, inKeyOrder(table, rows)).map(({ type, values, literal }) => {
@@ -95,12 +99,4 @@ function insertOf<Row>(table: Table<Row>, project: string, rows: readonly Row[],
   });
   const source = `SELECT CAST($1 AS TEXT), ${lists.join(", ")}`;
   return { text: insertText(table, source, onConflict), values: parameters };
-}
-
-/** Writers that take row locks in one order cannot deadlock each other. */
-function inKeyOrder<Row>(table: Table<Row>, rows: readonly Row[]): Row[] {
-  return rows.toSorted((a, b) => {
-    for (const key of table.key) if (a[key] !== b[key]) return a[key] < b[key] ? -1 : 1;
-    return 0;
-  });
 }

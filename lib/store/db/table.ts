@@ -18,23 +18,6 @@ export function camelCase(column: string): string {
 
 export const namesOf = (keys: readonly string[]): string => keys.map(snakeCase).join(", ");
 
-export interface SentColumn {
-  type: ColumnType;
-  values: unknown[];
-  /** SQL for all the values, if they are all null, zero or false. Most senders leave most columns so. */
-  literal?: string;
-}
-
-/** Rows turned into columns, in the table's order. */
-export function columnsOf<Row>({ columns }: Table<Row>, rows: readonly Row[]): SentColumn[] {
-  return (Object.keys(columns) as (keyof Row)[]).map((key) => {
-    const values = rows.map((row) => row[key] ?? null);
-    const [first] = values;
-    const isEmpty = !first && first !== "" && values.every((value) => value === first);
-    return { type: columns[key], values, literal: isEmpty ? String(first) : undefined };
-  });
-}
-
 /** `source` gives the project, and then the table's other columns. */
 export function insertText<Row>(table: Table<Row>, source: string, onConflict: string): string {
   return `INSERT INTO ${table.name} (project, ${namesOf(Object.keys(table.columns))}) ${source}

@@ -74,12 +74,13 @@ export async function loadWindows(
     toAt: "BIGINT",
     toSeq: "BIGINT",
   } as const;
+  // Given `tool =`, PostgreSQL may go through all of a tool's calls until it has statistics.
   const calls = await db.query<StoredCall>(sql`
     SELECT ${raw(STORED_COLUMNS)}
     FROM ${rowsOf<ThreadWindow>(db.engine, columns, windows)} w CROSS JOIN calls c
     LEFT JOIN verdicts v ON v.project = c.project AND v.id = c.id
-    WHERE c.project = ${project} AND c.conversation = w.conversation AND c.tool = w.tool
-      AND (c.at, c.seq) >= (w.from_at, w.from_seq) AND (c.at, c.seq) <= (w.to_at, w.to_seq)`);
+    WHERE c.project = ${project} AND c.conversation = w.conversation
+      AND (c.tool, c.at, c.seq) >= (w.tool, w.from_at, w.from_seq) AND (c.tool, c.at, c.seq) <= (w.tool, w.to_at, w.to_seq)`);
   for (const call of calls) {
     // A call with no verdict has nulls for these.
     call.isRetry ??= false;

@@ -58,7 +58,6 @@ const LONG_CONVERSATION = 500;
 const threadKey = (call: Pick<CallFacts, "conversation" | "tool">): string =>
   `${call.conversation}\0${call.tool}`;
 
-/** New calls may be stored before this or after it. */
 export async function loadSurroundings(
   db: Reader,
   project: string,

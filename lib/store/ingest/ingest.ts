@@ -12,7 +12,7 @@ import { loadKnowledge } from "../derive/knowledge";
 import { rebuildSome } from "../derive/rebuild";
 import { updateRollups } from "../derive/rollups";
 import { storeDerived } from "../derive/store-derived";
-import { derive, loadSurroundings, type Surroundings } from "../derive/update";
+import { derive, loadSurroundings } from "../derive/update";
 import { policyOf, type Policy } from "../retention/policy";
 import { checkDefinitions, checkEvents } from "./check-batch";
 import { storeDrops } from "./store-drops";
@@ -62,21 +62,15 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
   const judging = judgeAll(failures, knowledge);
 
   const writing = db.write(async (tx) => {
-    const [{ callsFrom }, conversations] = await Promise.all([
+    // The insert is the longest step. It comes before the locks, so that batches that share a conversation do it at once.
+    const [{ callsFrom }, fresh, conversations] = await Promise.all([
       policyForWriting(tx, project),
+      tx.insertNew(CALLS, project, calls),
       lockConversations(tx, project, arriving),
     ]);
-    const surroundingsOf = (calls: CallRow[]) =>
-      loadSurroundings(tx, project, { calls, areNew: true, conversations });
-    const deriveFrom = async (surroundings: Surroundings) => derive(surroundings, await judging);
-    const surroundings = await surroundingsOf(calls);
-    // While the database inserts the calls, they are derived in the hope that all are new.
-    const [fresh, hopedFor] = await Promise.all([
-      tx.insertNew(CALLS, project, calls),
-      deriveFrom(surroundings),
-    ]);
     if (fresh.length === 0) return 0;
-    const derived = fresh.length === calls.length ? hopedFor : await deriveFrom(await surroundingsOf(fresh));
+    const surroundings = await loadSurroundings(tx, project, { calls: fresh, areNew: true, conversations });
+    const derived = derive(surroundings, await judging);
     const [, , , current] = await Promise.all([
       storeDerived(tx, project, derived),
       // From here on a project's batches take turns, so nothing waits for an answer.

@@ -4,10 +4,11 @@ import { Mutex, withTimeout } from "async-mutex";
 import type { Sql } from "sql-template-tag";
 import { Tinypool, type Options } from "tinypool";
 import { MINUTE, SECOND } from "../../../core/durations";
+import { columnsOf } from "../columns";
 import type { Database, Reader, Transaction } from "../database";
 import { fenced } from "../fence";
 import { lazyClient, TRANSACTION_LIMITS } from "../lazy-client";
-import { columnsOf, insertText, objectsOf, type Table } from "../table";
+import { insertText, objectsOf, type Table } from "../table";
 import { open, run, type Config, type Outcome, type Task } from "./connection.js";
 import { copyLongLog, emptyLog, WRITER_PRAGMAS } from "./log";
 
@@ -39,7 +40,6 @@ export function connectSqlite(file: string): Database {
     new Error("SQLITE_LOCKED by other writes"),
   );
   const command = (text: string) => writer.run({ text, values: [] });
-  const runInTransaction: Run = (task) => writer.run({ ...task, needsTransaction: true });
   const pause = setTimeout(() => void oneAtATime.runExclusive(() => emptyLog(command)), PAUSE).unref();
 
   return {
@@ -48,8 +48,10 @@ export function connectSqlite(file: string): Database {
     async write(work) {
       const release = await turns.acquire();
       try {
-        await command("BEGIN");
-        const result = await fenced(runInTransaction, (run) => work(transactionOn(run)));
+        const result = await fenced(writer.run, async (run) => {
+          const inTransaction = transactionOn((task) => run({ ...task, needsTransaction: true }));
+          return (await Promise.all([run({ text: "BEGIN", values: [] }), work(inTransaction)]))[1];
+        });
         await command("COMMIT");
         return result;
       } catch (error) {
