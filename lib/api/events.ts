@@ -3,7 +3,7 @@ import { isFailureClass, type FailureClass } from "../core/classes";
 import { DEFAULT_PROJECT, type CallEvent } from "../core/event";
 import { LIMITS } from "../core/limits";
 import { cut, wellFormed } from "../core/text";
-import { formatTime, isFormatted, parseTime } from "../core/time";
+import { formatTime, parseTime } from "../core/time";
 import { count, name, projectName, text } from "./fields";
 
 /** Senders in other languages write null for what they do not have. */
@@ -21,9 +21,13 @@ const amount = z
   .number("must be a number")
   .overwrite((value) => Math.min(Math.max(Math.round(value), 0), MAX_AMOUNT));
 
+/** Most times come spelled as they are stored, and need not be taken apart. */
+const FORMATTED = z.regexes.datetime({ precision: 3 });
+
 const time = text.transform((value, context) => {
+  if (FORMATTED.test(value) && value >= "1970") return value;
   const parsed = parseTime(value);
-  if (parsed !== undefined) return isFormatted(value) ? value : formatTime(parsed);
+  if (parsed !== undefined) return formatTime(parsed);
   context.addIssue("must be an RFC 3339 time with an offset, such as 2026-01-31T09:30:00Z");
   return z.NEVER;
 });

@@ -22,6 +22,3 @@ export function parseTime(text: string): number | undefined {
 export function formatTime(epochMs: number): string {
   return new Date(epochMs).toISOString();
 }
-
-/** Whether a valid time is spelled as `formatTime` would spell it. This is far quicker than to format it. */
-export const isFormatted = (time: string): boolean => /T\d\d:\d\d:[0-5]\d\.\d{3}Z$/.test(time);

@@ -1,5 +1,6 @@
 import type { FailureClass } from "../core/classes";
 import type { CallEvent } from "../core/event";
+import { formatTime } from "../core/time";
 import type { Table } from "./db/table";
 
 /** The small columns of a call, which are all that derived data depends on besides its judgement. */
@@ -144,9 +145,9 @@ const PLAIN_FIELDS = [
 /** The event of a row, with `failureClass` as its class. */
 export function toEvent(row: CallRow, failureClass: FailureClass | null): CallEvent {
   const { id, tool, conversation, isError } = row;
-  const event: CallEvent = { id, tool, conversation, at: new Date(row.at).toISOString(), isError };
+  const event: CallEvent = { id, tool, conversation, at: formatTime(row.at), isError };
   if (failureClass) event.class = failureClass;
-  for (const field of PLAIN_FIELDS) if (row[field] !== null) Object.assign(event, { [field]: row[field] });
+  for (const field of PLAIN_FIELDS) if (row[field] !== null) (event[field] as unknown) = row[field];
   if (row.input !== null) event.input = JSON.parse(row.input);
   if (row.altered !== null) event.altered = JSON.parse(row.altered) as string[];
   if (row.seq !== NO_SEQ) event.seq = row.seq;

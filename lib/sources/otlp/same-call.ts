@@ -12,6 +12,12 @@ interface Seen {
   end: number;
 }
 
+/** A report with the key of its own span. */
+interface Keyed {
+  report: Report;
+  own: string;
+}
+
 const depthOf = ({ isMcp, record }: Report) => (isMcp ? (record.isServer ? 2 : 1) : 0);
 
 /**
@@ -27,16 +33,17 @@ export class SameCall {
   /** The reports with their ids settled, outermost first: that one knows what the model saw. */
   unify(reports: readonly Report[]): Report[] {
     const outerFirst = reports.toSorted((a, b) => depthOf(a) - depthOf(b));
-    const spans = outerFirst.filter(({ record }) => record.traceId && record.spanId);
+    const spans = outerFirst
+      .filter(({ record }) => record.traceId && record.spanId)
+      .map((report) => ({ report, own: `${report.record.traceId} ${report.record.spanId}` }));
     // An id from an earlier request may be stored already, so it is passed outwards before any new one is used.
-    for (const report of spans.toReversed()) this.#settle(report, this.#byKinship(report)?.id);
-    for (const report of spans)
-      this.#settle(report, (this.#byKinship(report) ?? this.#peerOf(report))?.id ?? report.event.id);
+    for (const span of spans.toReversed()) this.#settle(span, this.#byKinship(span)?.id);
+    for (const span of spans)
+      this.#settle(span, (this.#byKinship(span) ?? this.#peerOf(span.report))?.id ?? span.report.event.id);
     return outerFirst;
   }
 
-  #byKinship({ event, record, isMcp }: Report): Seen | undefined {
-    const own = `${record.traceId} ${record.spanId}`;
+  #byKinship({ report: { event, record, isMcp }, own }: Keyed): Seen | undefined {
     const child = this.#byParent.get(own);
     const parent = isMcp ? this.#bySpan.get(`${record.traceId} ${record.parentSpanId}`) : undefined;
     // Agents put a server's name in front of its tools' names.
@@ -54,12 +61,12 @@ export class SameCall {
     return peer && peer.isServer !== isServer && peer.start <= end && start <= peer.end ? peer : undefined;
   }
 
-  #settle(report: Report, id: string | undefined): void {
+  #settle({ report, own }: Keyed, id: string | undefined): void {
     if (id === undefined) return;
-    const { traceId, spanId, parentSpanId, isServer, start, end } = report.record;
+    const { traceId, parentSpanId, isServer, start, end } = report.record;
     // Two ids of Anthropic's are two calls, however their spans are related.
     if (!isGloballyUniqueId(id) || !isGloballyUniqueId(report.event.id)) report.event.id = id;
-    const seen = this.#bySpan.set(`${traceId} ${spanId}`, {
+    const seen = this.#bySpan.set(own, {
       id: report.event.id,
       tool: report.event.tool,
       isServer,

@@ -3,7 +3,7 @@ import { totalTokens } from "../../core/tokens";
 import type { CallFacts } from "../call-row";
 import { adding, deleteRows, putRows, rowsOf } from "../db/bulk";
 import type { Table } from "../db/table";
-import type { Transaction } from "../db/database";
+import type { Reader, Transaction } from "../db/database";
 import { bucketOf, PROBLEM_ROLLUP_WIDTHS } from "../time-buckets";
 import type { ProblemRow } from "./judge";
 import { problemsOf, type Change, type Verdict } from "./verdict";
@@ -24,7 +24,11 @@ interface Meeting {
   lastAt: number;
 }
 
-type Moves = Record<"before" | "after", Meeting[]>;
+interface Moves {
+  before: Meeting[];
+  after: Meeting[];
+  gone: Pick<Meeting, "conversation" | "problem">[];
+}
 
 type ProblemRollup = Counters & { width: number; bucket: number; problem: string };
 
@@ -86,7 +90,7 @@ export async function updateProblems(
   const [, , meetings] = await Promise.all([
     deleteRows(tx, PROBLEM_CALLS, project, removed),
     putRows(tx, PROBLEM_CALLS, project, added),
-    updateMeetings(tx, project, [...removed, ...added], hasPast),
+    movedMeetings(tx, project, [...removed, ...added], hasPast),
   ]);
 
   const rollups = new Map<string, ProblemRollup>();
@@ -116,6 +120,8 @@ export async function updateProblems(
 
   const distinct = [...new Map(problems.map((problem) => [problem.id, problem])).values()];
   await Promise.all([
+    deleteRows(tx, MEETINGS, project, meetings.gone),
+    putRows(tx, MEETINGS, project, meetings.after),
     tx.insert(
       PROBLEMS,
       project,
@@ -143,9 +149,9 @@ function sharesOf(call: CallFacts, verdict: Verdict): ProblemCall[] {
   });
 }
 
-/** Rewrites when each conversation first and last met each problem, after `shares` were added or removed. */
-async function updateMeetings(
-  tx: Transaction,
+/** When each conversation first and last met each problem, before and after `shares` were added or removed. */
+async function movedMeetings(
+  tx: Reader,
   project: string,
   shares: ProblemCall[],
   hasPast: (conversation: string) => boolean,
@@ -158,15 +164,12 @@ async function updateMeetings(
   }
   const older = [...touched.values()].filter(({ conversation }) => hasPast(conversation));
   const newer = [...touched.values()].filter(({ conversation }) => !hasPast(conversation));
-  const [, { before, after }] = await Promise.all([
-    putRows(tx, MEETINGS, project, newer),
-    rewriteMeetings(tx, project, older),
-  ]);
-  return { before, after: [...newer, ...after] };
+  const moves = await recountMeetings(tx, project, older);
+  return { ...moves, after: [...newer, ...moves.after] };
 }
 
-async function rewriteMeetings(tx: Transaction, project: string, meetings: Meeting[]): Promise<Moves> {
-  if (meetings.length === 0) return { before: [], after: [] };
+async function recountMeetings(tx: Reader, project: string, meetings: Meeting[]): Promise<Moves> {
+  if (meetings.length === 0) return { before: [], after: [], gone: [] };
   const keys = rowsOf(tx.engine, { conversation: "TEXT", problem: "TEXT" }, meetings);
   const isOfKey = sql`m.project = ${project} AND m.conversation = k.conversation AND m.problem = k.problem`;
   const [before, current] = await Promise.all([
@@ -182,7 +185,5 @@ async function rewriteMeetings(tx: Transaction, project: string, meetings: Meeti
   const gone = current.flatMap(({ conversation, problem, firstAt }) =>
     firstAt === null ? { conversation, problem } : [],
   );
-  const after = current.filter((meeting) => meeting.firstAt !== null);
-  await Promise.all([deleteRows(tx, MEETINGS, project, gone), putRows(tx, MEETINGS, project, after)]);
-  return { before, after };
+  return { before, after: current.filter((meeting) => meeting.firstAt !== null), gone };
 }

@@ -45,14 +45,17 @@ const ROLLUPS: Table<RollupRow> = {
 };
 
 /** Adds what one call counts for. queries/tally.ts says the same of raw rows, in SQL. */
-function count(row: RollupRow, call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
-  row.calls += sign;
-  if (call.isError) row.flagged += sign;
-  if (verdict.violations !== null) row.schemaErrors += sign;
-  if (verdict.isRetry) row.retries += sign;
-  if (verdict.startsLoop) row.loops += sign;
-  if (call.attempts !== null && call.attempts > 1) row.silentRetries += sign * (call.attempts - 1);
-  if (call.durationMs !== null) row[LATENCY_BINS[latencyBinOf(call.durationMs)]!.column]! += sign;
+function count(rows: RollupRow[], call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
+  const bin = call.durationMs === null ? undefined : LATENCY_BINS[latencyBinOf(call.durationMs)]!.column;
+  for (const row of rows) {
+    row.calls += sign;
+    if (call.isError) row.flagged += sign;
+    if (verdict.violations !== null) row.schemaErrors += sign;
+    if (verdict.isRetry) row.retries += sign;
+    if (verdict.startsLoop) row.loops += sign;
+    if (call.attempts !== null && call.attempts > 1) row.silentRetries += sign * (call.attempts - 1);
+    if (bin) row[bin]! += sign;
+  }
 }
 
 // The spread makes it an object of fixed shape, which V8 copies many times as fast.
@@ -60,19 +63,31 @@ const EMPTY_ROW = {
   ...Object.fromEntries(Object.keys(ROLLUPS.columns).map((column) => [column, 0])),
 } as unknown as RollupRow;
 
+const FINEST = ROLLUP_WIDTHS.at(-1)!;
+
+/** Calls that follow each other often count in the same rollups. */
+const sharesRollups = (a: CallFacts, b: CallFacts): boolean =>
+  a.tool === b.tool &&
+  a.model === b.model &&
+  a.release === b.release &&
+  a.environment === b.environment &&
+  a.atEstimated === b.atEstimated &&
+  bucketOf(a.at, FINEST) === bucketOf(b.at, FINEST);
+
 /** What the changes add to each rollup. */
 function rollupsOf(changes: Change[]): RollupRow[] {
   const rows: RollupRow[] = [];
   const variants = new Map<string, { blank: RollupRow; byTool: Map<string, Map<number, RollupRow>> }>();
 
-  function add(call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
+  function rowsFor(call: CallFacts, failureClass: FailureClass | null): RollupRow[] {
     const { model, release, environment, atEstimated } = call;
-    const traits = JSON.stringify([verdict.class, model, release, environment, atEstimated]);
+    const traits = JSON.stringify([failureClass, model, release, environment, atEstimated]);
     const { blank, byTool } = getOrAdd(variants, traits, () => {
       const variant = hashOf(traits).slice(0, 16);
-      const series = { variant, class: verdict.class, model, release, environment, atEstimated };
+      const series = { variant, class: failureClass, model, release, environment, atEstimated };
       return { blank: { ...EMPTY_ROW, ...series }, byTool: new Map() };
     });
+    const found: RollupRow[] = [];
     for (const tool of [call.tool, ALL_TOOLS]) {
       const byTime = getOrAdd(byTool, tool, () => new Map<number, RollupRow>());
       ROLLUP_WIDTHS.forEach((width, level) => {
@@ -84,16 +99,24 @@ function rollupsOf(changes: Change[]): RollupRow[] {
           byTime.set(key, (row = { ...blank, tool, width, bucket }));
           rows.push(row);
         }
-        count(row, call, verdict, sign);
+        found.push(row);
       });
     }
+    return found;
+  }
+
+  let last: { call: CallFacts; rows: RollupRow[] } | undefined;
+  function add(call: CallFacts, verdict: Verdict, sign: 1 | -1): void {
+    if (last?.rows[0]!.class !== verdict.class || !sharesRollups(last.call, call))
+      last = { call, rows: rowsFor(call, verdict.class) };
+    count(last.rows, call, verdict, sign);
   }
 
   for (const { call, before, after } of changes) {
     if (before) add(call, before, -1);
     add(call, after, 1);
   }
-  return rows.filter((row) => COUNTERS.some((counter) => row[counter] !== 0));
+  return rows.filter((row) => row.calls !== 0 || COUNTERS.some((counter) => row[counter] !== 0));
 }
 
 /** Rollups before `frozenBefore` stay as they are, since the calls that they count are being deleted. */

@@ -28,7 +28,8 @@ async function writeVerdicts(tx: Transaction, project: string, changes: Change[]
 
 /** A run changes only when a call joins or leaves it. */
 async function writeRuns(tx: Transaction, project: string, changes: Change[], runs: RunRow[]): Promise<void> {
-  const touched = new Set(changes.flatMap(({ before, after }) => [before?.runId, after.runId]));
+  const touched = new Set<string | null | undefined>();
+  for (const { before, after } of changes) touched.add(before?.runId).add(after.runId);
   const changed = runs.filter((run) => touched.has(run.id));
   const gone = changes
     .filter(({ call, before, after }) => before?.runId === call.id && after.runId !== call.id)

@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/collections";
 import { turnKey } from "../../core/runs";
-import { inCallOrder, type CallFacts } from "../call-row";
+import { inCallOrder, isFailure, type CallFacts, type CallRow } from "../call-row";
 import type { Reader } from "../db/database";
 import type { ConversationRow } from "./conversations";
 import type { Judged, ProblemRow } from "./judge";
@@ -18,7 +18,7 @@ import { isSameVerdict, NO_VERDICT, type Change, type Judgement, type Verdict } 
 
 /** Calls that have just arrived, or stored ones that are judged again. Their conversations must be locked. */
 export interface Touched {
-  calls: CallFacts[];
+  calls: CallRow[];
   areNew: boolean;
   conversations: Map<string, ConversationRow>;
 }
@@ -33,7 +33,7 @@ interface Thread {
 /** All that deriving needs from the database. */
 export interface Surroundings {
   areNew: boolean;
-  /** Calls in conversations that have no failure, and so no run. */
+  /** Calls with no failure of their tool in their conversation, and so no run. */
   plain: CallFacts[];
   threads: Thread[];
   hasPast(conversation: string): boolean;
@@ -76,6 +76,10 @@ export async function loadSurroundings(
       continue;
     }
     for (const ofTool of groupBy(ofConversation, ({ tool }) => tool).values()) {
+      if (!hasPast(conversation) && !ofTool.some(isFailure)) {
+        plain.push(ofTool);
+        continue;
+      }
       const thread: Thread = { calls: ofTool.sort(inCallOrder), stored: [] };
       threads.push(thread);
       if (!hasPast(conversation)) continue;
