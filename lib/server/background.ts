@@ -14,7 +14,7 @@ export function backgroundJobs(app: App): Job[] {
     {
       name: "Looking for the causes of failures",
       idleMs: 5 * SECOND,
-      share: 0.1,
+      givesWay: app.admission.isBusy,
       step: () => studyStep(db, now()),
     },
     { name: "Deleting what is no longer kept", idleMs: 10 * SECOND, step: () => retentionStep(db, now()) },

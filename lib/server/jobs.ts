@@ -5,19 +5,22 @@ export interface Job {
   name: string;
   /** The wait after a step that found nothing more to do. */
   idleMs: number;
-  /** The share of the time that it may take while more is waiting. All of it, by default. */
-  share?: number;
+  /** For work that can wait. After a step it rests for as long again, and goes on resting while this is true. */
+  givesWay?: () => boolean;
   /** Does a short piece of work, and tells whether more is waiting. */
   step(): Promise<boolean>;
 }
 
 /** Lets requests in between two steps of a long job. */
 const BREATH_MS = 10;
+/** So that a job that gives way still gets on under constant load. */
+const MAX_RESTS = 30;
 
 /** Runs each job over and over. The returned function stops them, and resolves once their steps have ended. */
 export function startJobs(jobs: Job[], warn: (text: string) => void): () => Promise<void> {
   const stopping = new AbortController();
-  const running = jobs.map(async ({ name, idleMs, share = 1, step }) => {
+  const rest = (ms: number) => sleep(ms, undefined, { signal: stopping.signal }).catch(() => {});
+  const running = jobs.map(async ({ name, idleMs, givesWay, step }) => {
     let lastReason: string | undefined;
     while (!stopping.signal.aborted) {
       const start = performance.now();
@@ -31,8 +34,10 @@ export function startJobs(jobs: Job[], warn: (text: string) => void): () => Prom
         if (reason !== lastReason) warn(`${name} failed and will be tried again: ${reason}`);
         lastReason = reason;
       }
-      const restMs = BREATH_MS + (performance.now() - start) * (1 / share - 1);
-      await sleep(hasMore ? restMs : idleMs, undefined, { signal: stopping.signal }).catch(() => {});
+      const stepMs = performance.now() - start;
+      if (!hasMore) await rest(idleMs);
+      else if (!givesWay) await rest(BREATH_MS);
+      else for (let rests = 0; rests === 0 || (rests < MAX_RESTS && givesWay()); rests++) await rest(stepMs);
     }
   });
   return async () => {

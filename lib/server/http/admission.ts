@@ -5,6 +5,8 @@ import { LIMITS } from "../../core/limits";
 export interface Admission {
   /** Runs `work`, which must `charge` each byte that it holds. Either throws a 429 when the server is full. */
   run<Result>(work: (charge: (bytes: number) => void) => Promise<Result>): Promise<Result>;
+  /** Whether any request is under way. */
+  isBusy(): boolean;
 }
 
 export function createAdmission({ requests = 256, bytes = 4 * LIMITS.bodyBytes } = {}): Admission {
@@ -12,6 +14,7 @@ export function createAdmission({ requests = 256, bytes = 4 * LIMITS.bodyBytes }
   const overloaded = (): ApiError =>
     new ApiError(429, "The server is overloaded. Send this again in a moment.", 1);
   return {
+    isBusy: () => held.requests > 0,
     async run(work) {
       if (held.requests >= requests) throw overloaded();
       let charged = 0;

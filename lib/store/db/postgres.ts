@@ -4,6 +4,7 @@ import { columnsOf, inKeyOrder } from "./columns";
 import type { Database, Reader, Transaction } from "./database";
 import { fenced } from "./fence";
 import { lazyClient, TRANSACTION_LIMITS } from "./lazy-client";
+import { binaryArray } from "./postgres-array";
 import { insertText, objectsOf, type Table } from "./table";
 
 const engine = "postgresql";
@@ -88,15 +89,12 @@ function transactionOn(send: Send): Transaction {
  * Writers that take row locks in one order cannot deadlock each other.
  */
 function insertOf<Row>(table: Table<Row>, project: string, rows: readonly Row[], onConflict: string) {
-  const parameters = [project];
-  const lists = columnsOf(table, inKeyOrder(table, rows)).map(({ type, values, literal }) => {
-    if (literal) return `CAST(${literal} AS ${type})`;
-    const json = JSON.stringify(values);
-    // But for escapes, JSON differs from an array's literal only by its brackets. CockroachDB mixes up nulls and "NULL" there.
-    return /\\|null/i.test(json)
-      ? `CAST(json_array_elements_text(CAST($${parameters.push(json)} AS JSON)) AS ${type})`
-      : `unnest(CAST($${parameters.push(`{${json.slice(1, -1)}}`)} AS ${type}[]))`;
-  });
+  const parameters: unknown[] = [project];
+  const lists = columnsOf(table, inKeyOrder(table, rows)).map((column) =>
+    column.literal
+      ? `CAST(${column.literal} AS ${column.type})`
+      : `unnest(CAST($${parameters.push(binaryArray(column))} AS ${column.type}[]))`,
+  );
   const source = `SELECT CAST($1 AS TEXT), ${lists.join(", ")}`;
   return { text: insertText(table, source, onConflict), values: parameters };
 }
