@@ -1,9 +1,12 @@
 import { DAY, HOUR, MINUTE } from "../core/durations";
 import { END_OF_TIME } from "../core/time";
 
+/** One bucket for everything, so that totals cost the same however many days are kept. */
+export const ALL_TIME = END_OF_TIME + 1;
+
 /** The widths of rollup buckets, widest first. Each divides the one before it. */
-export const ROLLUP_WIDTHS = [DAY, HOUR, 5 * MINUTE] as const;
-export const PROBLEM_ROLLUP_WIDTHS = [DAY, HOUR] as const;
+export const ROLLUP_WIDTHS = [ALL_TIME, DAY, HOUR, 5 * MINUTE] as const;
+export const PROBLEM_ROLLUP_WIDTHS = [ALL_TIME, DAY, HOUR] as const;
 
 /** A stretch of time. `from` is inside it and `to` is not. */
 export interface Span {
@@ -21,7 +24,7 @@ export interface Segment {
 
 export const bucketOf = (time: number, width: number): number => time - (time % width);
 
-export function spanOf({ from = 0, to = END_OF_TIME + 1 }: { from?: number; to?: number }): Span {
+export function spanOf({ from = 0, to = ALL_TIME }: { from?: number; to?: number }): Span {
   return { from, to };
 }
 

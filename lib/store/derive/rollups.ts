@@ -1,13 +1,14 @@
+import sql from "sql-template-tag";
 import type { FailureClass } from "../../core/classes";
-import { getOrAdd } from "../../core/collections";
-import { MINUTE } from "../../core/durations";
+import { getOrAdd, groupBy, sumOf } from "../../core/collections";
+import { DAY, MINUTE } from "../../core/durations";
 import { hashOf } from "../../core/ids";
 import type { CallFacts } from "../call-row";
 import { adding } from "../db/bulk";
 import type { Table } from "../db/table";
 import type { Transaction } from "../db/database";
 import { LATENCY_BINS, latencyBinOf, type LatencyColumn } from "../latency";
-import { bucketOf, ROLLUP_WIDTHS } from "../time-buckets";
+import { ALL_TIME, bucketOf, ROLLUP_WIDTHS } from "../time-buckets";
 import type { Change, Verdict } from "./verdict";
 
 /** The `tool` of the rows that count all of a project's tools together. */
@@ -25,7 +26,7 @@ interface Series extends Pick<CallFacts, "tool" | "model" | "release" | "environ
   variant: string;
 }
 
-type RollupRow = Series & Record<Counter, number>;
+export type RollupRow = Series & Record<Counter, number>;
 
 const ROLLUPS: Table<RollupRow> = {
   name: "rollups",
@@ -128,4 +129,17 @@ export async function updateRollups(
 ): Promise<void> {
   const rows = rollupsOf(changes.filter(({ call }) => call.at >= frozenBefore));
   await tx.insert(ROLLUPS, project, rows, adding(ROLLUPS, COUNTERS));
+}
+
+/** Takes what deleted rollups counted out of those of all time. */
+export async function takeFromTotals(tx: Transaction, project: string, deleted: RollupRow[]): Promise<void> {
+  const days = deleted.filter(({ width }) => width === DAY);
+  if (days.length === 0) return;
+  const rows = [...groupBy(days, ({ variant, tool }) => variant + tool).values()].map((series) => {
+    const total = { ...series[0]!, width: ALL_TIME, bucket: 0 };
+    for (const counter of COUNTERS) total[counter] = -sumOf(series, (day) => day[counter]!);
+    return total;
+  });
+  await tx.insert(ROLLUPS, project, rows, adding(ROLLUPS, COUNTERS));
+  await tx.execute(sql`DELETE FROM rollups WHERE project = ${project} AND width = ${ALL_TIME} AND calls = 0`);
 }

@@ -1,5 +1,5 @@
 import sql, { join, type Sql } from "sql-template-tag";
-import type { Filter, Scope } from "../../api/filters";
+import { PROBLEM_STATES, type Filter, type ProblemState, type Scope } from "../../api/filters";
 import type { Problem } from "../../api/problems";
 import { pathOfField } from "../../core/pointer";
 import { formatTime } from "../../core/time";
@@ -12,6 +12,9 @@ import { inRollup, inSegments } from "./segments";
 import { classesIn } from "./tally";
 
 export type CountedProblem = Problem & ProblemRow;
+
+const statesIn = (state: ProblemState | "unresolved"): ProblemState[] =>
+  state === "unresolved" ? ["open", "reopened"] : [state];
 
 /** One page of the error groups or findings that had failures in the range, most conversations first, but for `rankedLast`. */
 export async function listProblems(
@@ -35,8 +38,8 @@ export async function listProblems(
     field !== undefined && sql`p.path = ${pathOfField(field)}`,
     q !== undefined &&
       sql`(${contains("p.tool", q)} OR ${contains("p.template", q)} OR ${contains("p.path", q)})`,
-    state &&
-      (state === "unresolved" ? sql`${stateNow} IN ('open', 'reopened')` : sql`${stateNow} = ${state}`),
+    // Of IN, PostgreSQL expects so few rows that it compares every problem with every count.
+    state && sql`${stateNow} NOT IN (${join(PROBLEM_STATES.filter((each) => !statesIn(state).includes(each)))})`,
   );
   const ranking = sql`ORDER BY CASE WHEN ${oneOf("p.id", rankedLast)} THEN 1 ELSE 0 END, conversations DESC, failures DESC, id`;
   const rows = await db.query<

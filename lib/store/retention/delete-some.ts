@@ -1,6 +1,6 @@
 import sql, { raw, type Sql } from "sql-template-tag";
 import { all } from "../db/clauses";
-import type { Database } from "../db/database";
+import type { Database, Transaction } from "../db/database";
 
 /** The rows that one transaction of retention touches, so that ingest never waits long for it. */
 export const BATCH = 500;
@@ -31,21 +31,22 @@ export const PROJECT_TABLES = {
 } as const;
 export type ProjectTable = keyof typeof PROJECT_TABLES;
 
-/** Deletes one batch of a project's matching rows, and tells whether there were any. */
-export async function deleteSome(
+/** Deletes one batch of a project's matching rows, and tells whether there were any. `follow` shares the transaction. */
+export async function deleteSome<Row>(
   db: Database,
   table: ProjectTable,
   project: string,
   condition?: Sql,
+  follow?: (tx: Transaction, deleted: Row[]) => Promise<void>,
 ): Promise<boolean> {
   const key = raw(PROJECT_TABLES[table]);
   const matching = sql`SELECT ${key} FROM ${raw(table)} WHERE ${all(sql`project = ${project}`, condition)}`;
   // A read first, so that having nothing to do takes no write lock.
   if ((await db.query(sql`${matching} LIMIT 1`)).length === 0) return false;
-  await db.write((tx) =>
-    tx.execute(
-      sql`DELETE FROM ${raw(table)} WHERE project = ${project} AND (${key}) IN (${matching} LIMIT ${BATCH})`,
-    ),
-  );
+  const deletion = sql`DELETE FROM ${raw(table)} WHERE project = ${project} AND (${key}) IN (${matching} LIMIT ${BATCH})`;
+  await db.write(async (tx) => {
+    if (follow) await follow(tx, await tx.query<Row>(sql`${deletion} RETURNING *`));
+    else await tx.execute(deletion);
+  });
   return true;
 }

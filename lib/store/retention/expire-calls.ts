@@ -6,6 +6,7 @@ import { snakeCase } from "../db/table";
 import { lockConversations } from "../derive/conversations";
 import { updateProblems } from "../derive/problems";
 import { NO_VERDICT, problemsOf, type VerdictRow } from "../derive/verdict";
+import { ALL_TIME } from "../time-buckets";
 import { BATCH } from "./delete-some";
 import type { Policy } from "./policy";
 
@@ -47,4 +48,7 @@ async function dropEmptyProblems(tx: Transaction, project: string, ids: string[]
   await tx.execute(sql`
     DELETE FROM problems WHERE ${isTouched}
       AND NOT EXISTS (SELECT 1 FROM problem_calls pc WHERE pc.project = ${project} AND pc.problem = problems.id)`);
+  await tx.execute(
+    sql`DELETE FROM problem_rollups WHERE project = ${project} AND width = ${ALL_TIME} AND failures = 0`,
+  );
 }

@@ -1,10 +1,10 @@
-import sql, { join } from "sql-template-tag";
+import sql from "sql-template-tag";
 import { oneOf } from "../db/clauses";
 import type { Database } from "../db/database";
-import { ROLLUP_WIDTHS } from "../time-buckets";
 import { BATCH, deleteSome } from "./delete-some";
 import { eraseSome } from "./erase";
 import { expireCalls } from "./expire-calls";
+import { bucketsBefore, expireRollups } from "./expire-rollups";
 import { advanceHorizons, allPolicies, type Policy } from "./policy";
 
 /** Does one batch of what each project's retention or erasure asks for, and tells whether there was any. Any server may run it. */
@@ -21,11 +21,10 @@ export async function retentionStep(db: Database, now: number): Promise<boolean>
 
 async function expire(db: Database, policy: Policy): Promise<boolean> {
   const { project, callsFrom, rollupsFrom } = policy;
-  const isBefore = (time: number) => sql`width IN (${join([...ROLLUP_WIDTHS])}) AND bucket < ${time}`;
   return (
     (await dropSuccessInputs(db, policy)) ||
     (await expireCalls(db, policy)) ||
-    (await deleteSome(db, "problem_rollups", project, isBefore(callsFrom))) ||
+    (await deleteSome(db, "problem_rollups", project, bucketsBefore(callsFrom))) ||
     // These two quote error messages.
     (await deleteSome(db, "alerts", project, sql`state = 'resolved' AND resolved_at < ${callsFrom}`)) ||
     (await deleteSome(
@@ -34,7 +33,7 @@ async function expire(db: Database, policy: Policy): Promise<boolean> {
       project,
       sql`state <> 'waiting' AND created_at < ${callsFrom}`,
     )) ||
-    (await deleteSome(db, "rollups", project, isBefore(rollupsFrom))) ||
+    (await expireRollups(db, project, rollupsFrom)) ||
     (await deleteSome(db, "tools", project, sql`last_at < ${rollupsFrom}`)) ||
     (await shortenExtents(db, policy))
   );
