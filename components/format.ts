@@ -1,4 +1,5 @@
-import { TZDate, tzOffset } from "@date-fns/tz";
+import { tzOffset } from "@date-fns/tz";
+import { UTCDate } from "@date-fns/utc";
 import { format } from "date-fns";
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/core/durations";
 import { formatCount } from "@/lib/core/figures";
@@ -22,7 +23,7 @@ export const clockTime = (time: number, timeZone: string): number =>
 
 /** With date-fns and not `Intl`, whose text differs between the server and the browser. */
 export function formatInZone(time: number | string, timeZone: string, pattern: string): string {
-  return format(new TZDate(new Date(time).getTime(), timeZone), pattern);
+  return format(new UTCDate(clockTime(new Date(time).getTime(), timeZone)), pattern);
 }
 
 export function formatAgo(time: number, now: number, timeZone: string): string {

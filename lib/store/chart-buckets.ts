@@ -21,7 +21,7 @@ export function chartBuckets(extent: Span, timeZone: string, most: number): Span
       : bucketOf(extent.from + offset, step) - offset + index * step;
 
   const buckets: Span[] = [];
-  for (let index = 0; edge(index) < extent.to; index++)
-    buckets.push({ from: edge(index), to: edge(index + 1) });
+  for (let from = edge(0); from < extent.to; from = buckets.at(-1)!.to)
+    buckets.push({ from, to: edge(buckets.length + 1) });
   return buckets;
 }

@@ -6,25 +6,53 @@ import type { Group } from "../../api/problems";
 import { isFault } from "../../core/classes";
 import { all, equals, total, within } from "../db/clauses";
 import type { Reader } from "../db/database";
-import { listFindings } from "./list-findings";
+import { fixedFindings } from "./fixed-findings";
+import { assembleFinding } from "./list-findings";
 import { listGroups } from "./list-groups";
+import { listProblems, type CountedProblem } from "./list-problems";
 
 /** Findings, looping tools and error groups, by the conversations that they affect. */
 export async function priorities(db: Reader, filter: Filter): Promise<Priority[]> {
   const unresolved = { ...filter, state: "unresolved" } as const;
-  const [{ findings }, { groups }, looping] = await Promise.all([
-    (filter.blame ?? "input") === "input" ? listFindings(db, unresolved) : { findings: [] },
-    listGroups(db, { ...unresolved, limit: 8 * filter.limit }),
+  const [findings, looping, { groups }] = await Promise.all([
+    (filter.blame ?? "input") === "input" ? unfixedFindings(db, unresolved) : [],
     filter.blame ? [] : loopingTools(db, filter),
+    listGroups(db, { ...unresolved, limit: 8 * filter.limit }),
   ]);
-  const unexplained: Group[] = [];
-  for (const group of groups) {
-    if (unexplained.length === filter.limit) break;
-    if (isFault(group.class) && !(await isExplained(db, filter.project, group))) unexplained.push(group);
+  // Evidence takes several queries, so it is read only for those that lead.
+  const candidates: Candidate[] = [
+    ...findings.map((problem) => ({
+      conversations: problem.conversations,
+      load: async () => (await assembleFinding(db, filter, problem, new Map())).finding,
+    })),
+    ...looping.map((tool) => ({ conversations: tool.conversations, load: async () => tool })),
+    ...groups
+      .filter((group) => isFault(group.class))
+      .map((group) => ({
+        conversations: group.conversations,
+        load: async () => ((await isExplained(db, filter.project, group)) ? undefined : group),
+      })),
+  ].sort((a, b) => b.conversations - a.conversations);
+
+  const leading: Priority[] = [];
+  while (leading.length < filter.limit && candidates.length > 0) {
+    const next = candidates.splice(0, filter.limit - leading.length);
+    for (const priority of await Promise.all(next.map(({ load }) => load())))
+      if (priority) leading.push(priority);
   }
-  return [...findings.filter(({ fixedAt }) => fixedAt === null), ...looping, ...unexplained]
-    .sort((a, b) => b.conversations - a.conversations)
-    .slice(0, filter.limit);
+  return leading;
+}
+
+interface Candidate {
+  conversations: number;
+  /** Gives nothing if it is not to be listed after all. */
+  load(): Promise<Priority | undefined>;
+}
+
+async function unfixedFindings(db: Reader, filter: Filter): Promise<CountedProblem[]> {
+  const fixed = await fixedFindings(db, filter);
+  const { problems } = await listProblems(db, filter, "finding", [...fixed.keys()]);
+  return problems.filter(({ id }) => !fixed.has(id));
 }
 
 const SAMPLE = 100;
