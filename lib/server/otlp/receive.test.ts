@@ -12,6 +12,7 @@ import { OTLPLogExporter as JsonLogs } from "@opentelemetry/exporter-logs-otlp-h
 import { OTLPLogExporter as ProtobufLogs } from "@opentelemetry/exporter-logs-otlp-proto";
 import { OTLPTraceExporter as JsonTraces } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufTraces } from "@opentelemetry/exporter-trace-otlp-proto";
+import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BatchLogRecordProcessor, LoggerProvider } from "@opentelemetry/sdk-logs";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
@@ -242,4 +243,14 @@ test("malformed protobuf is answered in protobuf", async () => {
   expect(decodeMessage("Status", new Uint8Array(await response.arrayBuffer())).message).toContain(
     "not OTLP protobuf",
   );
+});
+
+test("a character that a sender cut in half loses nothing else", async () => {
+  const provider = new BasicTracerProvider({ resource: named("cut") });
+  const failed = provider.getTracer("t").startSpan("execute_tool", { attributes: EXECUTE });
+  failed.setStatus({ code: 2, message: "No caf##" }).end();
+  const body = Buffer.from(ProtobufTraceSerializer.serializeRequest([failed]));
+  body.set([0xe2, 0x82], body.indexOf("##"));
+  expect((await post(body, "application/x-protobuf")).status).toBe(200);
+  expect(await callsOf("cut")).toMatchObject([{ message: "No caf\uFFFD" }]);
 });

@@ -57,7 +57,9 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
 function toolOf({ name, attributes }: TelemetryRecord, convention: Convention): string | undefined {
   const tool =
     firstText(attributes, convention.tool) ??
-    (convention.name === "openinference" ? asText(name) : /^(?:execute_tool|tools\/call) (.+)/.exec(name)?.[1]);
+    (convention.name === "openinference"
+      ? asText(name)
+      : /^(?:execute_tool|tools\/call) (.+)/.exec(name)?.[1]);
   // Claude Code gives every MCP tool one name, and the real one among the details.
   const details = tool === "mcp_tool" ? decoded(attributes.tool_parameters) : undefined;
   if (isObject(details) && asText(details.mcp_server_name) && asText(details.mcp_tool_name))

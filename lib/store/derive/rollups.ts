@@ -136,7 +136,7 @@ export async function takeFromTotals(tx: Transaction, project: string, deleted: 
   const days = deleted.filter(({ width }) => width === DAY);
   if (days.length === 0) return;
   const rows = [...groupBy(days, ({ variant, tool }) => variant + tool).values()].map((series) => {
-    const total = { ...series[0]!, width: ALL_TIME, bucket: 0 };
+    const total: RollupRow = { ...series[0]!, width: ALL_TIME, bucket: 0 };
     for (const counter of COUNTERS) total[counter] = -sumOf(series, (day) => day[counter]!);
     return total;
   });

@@ -1,11 +1,13 @@
 import fc from "fast-check";
 import sql from "sql-template-tag";
 import { expect, it } from "vitest";
+import { migrate } from "../db/migrate";
 import { listLoops } from "../queries/list-loops";
 import { listTools } from "../queries/list-tools";
-import { onEachEngine } from "../testing/engines";
+import { MIGRATIONS, onEachEngine } from "../testing/engines";
 import { failure, NOW, projectIn, success } from "../testing/events";
 import { derivedRows, LIMITED_TOOL, traffic } from "../testing/traffic";
+import { ALL_TIME } from "../time-buckets";
 import { rebuildOutdated, rebuildStep } from "./rebuild";
 
 const shuffled = (events) =>
@@ -49,6 +51,21 @@ onEachEngine("derived data", (store) => {
         parts.map((_, index) => parts[(index * 7) % 17]),
       );
     }
+  });
+
+  it("gets its rollups of all time from the migration that brought them", async () => {
+    const { project, send } = projectIn(store.db);
+    const [events] = fc.sample(traffic({ minTurns: 200, maxTurns: 200 }), { seed: 5, numRuns: 1 });
+    await send(events, { tools: [LIMITED_TOOL] });
+    const expected = await derivedRows(store.db, project);
+    await store.db.write(async (tx) => {
+      await tx.execute(sql`DELETE FROM rollups WHERE width = ${ALL_TIME}`);
+      await tx.execute(sql`DELETE FROM problem_rollups WHERE width = ${ALL_TIME}`);
+      await tx.execute(sql`DELETE FROM toolfault_migrations WHERE name = '0005_totals'`);
+    });
+    expect(await derivedRows(store.db, project)).not.toEqual(expected);
+    await migrate(store.db, MIGRATIONS);
+    expect(await derivedRows(store.db, project)).toEqual(expected);
   });
 
   it("is restored by a rebuild when the rules have changed", async () => {

@@ -39,7 +39,8 @@ export async function listProblems(
     q !== undefined &&
       sql`(${contains("p.tool", q)} OR ${contains("p.template", q)} OR ${contains("p.path", q)})`,
     // Of IN, PostgreSQL expects so few rows that it compares every problem with every count.
-    state && sql`${stateNow} NOT IN (${join(PROBLEM_STATES.filter((each) => !statesIn(state).includes(each)))})`,
+    state &&
+      sql`${stateNow} NOT IN (${join(PROBLEM_STATES.filter((each) => !statesIn(state).includes(each)))})`,
   );
   const ranking = sql`ORDER BY CASE WHEN ${oneOf("p.id", rankedLast)} THEN 1 ELSE 0 END, conversations DESC, failures DESC, id`;
   const rows = await db.query<

@@ -7,7 +7,8 @@ import { deleteSome } from "./delete-some";
 const DATED_WIDTHS = ROLLUP_WIDTHS.filter((width) => width !== ALL_TIME);
 
 /** The rollups behind a horizon, which leaves out those of all time. */
-export const bucketsBefore = (time: number): Sql => sql`width IN (${join(DATED_WIDTHS)}) AND bucket < ${time}`;
+export const bucketsBefore = (time: number): Sql =>
+  sql`width IN (${join(DATED_WIDTHS)}) AND bucket < ${time}`;
 
 /** Deletes the oldest rollups, and what they count from those of all time. Tells whether there were any. */
 export function expireRollups(db: Database, project: string, horizon: number): Promise<boolean> {

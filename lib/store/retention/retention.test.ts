@@ -14,6 +14,7 @@ import { listTools } from "../queries/list-tools";
 import { MIGRATIONS, onEachEngine, scratchSqlite } from "../testing/engines";
 import { failure, NOW, projectIn, success, T0 } from "../testing/events";
 import { derivedRows, LIMITED_TOOL, traffic } from "../testing/traffic";
+import { ALL_TIME } from "../time-buckets";
 import { correctClass } from "../triage";
 import { BATCH, PROJECT_TABLES } from "./delete-some";
 import { eraseProject } from "./erase";
@@ -93,7 +94,11 @@ onEachEngine("retention", (store) => {
       { tools: [LIMITED_TOOL] },
     );
     const isFrozen = (row: string) => JSON.parse(row).bucket < horizon;
-    const frozen = (await derivedRows(store.db, cut.project)).rollups.filter(isFrozen);
+    async function datedRows(project: string) {
+      const rows = await derivedRows(store.db, project);
+      return { ...rows, rollups: rows.rollups.filter((row) => JSON.parse(row).width !== ALL_TIME) };
+    }
+    const frozen = (await datedRows(cut.project)).rollups.filter(isFrozen);
     expect(frozen.length).toBeGreaterThan(0);
 
     await keep(cut.project, { callDays: 10 });
@@ -104,12 +109,25 @@ onEachEngine("retention", (store) => {
     await store.db.write((tx) => requestRebuild(tx, sql`project = ${cut.project}`));
     while (await rebuildStep(store.db));
 
-    const expected = await derivedRows(store.db, fresh.project);
+    const expected = await datedRows(fresh.project);
     expect(expected.runs.length).toBeGreaterThan(0);
-    expect(await derivedRows(store.db, cut.project)).toEqual({
+    expect(await datedRows(cut.project)).toEqual({
       ...expected,
       rollups: [...frozen, ...expected.rollups].sort(),
     });
+    const dayByDay = await listTools(store.db, { project: cut.project, from: DAY });
+    expect(await listTools(store.db, cut.filter())).toEqual(dayByDay);
+  });
+
+  it("takes deleted rollups out of those of all time", async () => {
+    const cut = projectIn(store.db);
+    await cut.send(TRAFFIC);
+    const kept = TRAFFIC.filter(({ at }) => Date.parse(at) >= T0 + 20 * DAY);
+    const ofKeptDays = await listTools(store.db, { project: cut.project, from: T0 + 20 * DAY });
+    await keep(cut.project, { callDays: 10, rollupDays: 10 });
+    await finish();
+    expect(await listTools(store.db, cut.filter())).toEqual(ofKeptDays);
+    expect(ofKeptDays.reduce((sum, { calls }) => sum + calls, 0)).toBe(kept.length);
   });
 
   it("erases one project, refuses its events meanwhile, and then lets it begin anew", async () => {
