@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { ApiError } from "../../api/errors";
 import type { Receipt, UncheckedBatch } from "../../api/events";
@@ -51,15 +52,13 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
 }
 
 async function storeCalls(db: Database, project: string, calls: CallRow[], now: number): Promise<number> {
-  const failures = calls.filter(isFailure);
-  const knowledge = await loadKnowledge(db, project, failures);
   const arriving = [...groupBy(calls, ({ conversation }) => conversation)].map(([id, ofConversation]) => ({
     id,
     events: ofConversation.length,
     failedEvents: ofConversation.filter(isFailure).length,
   }));
   // This goes on while the transaction waits for its turn, and is not repeated after a conflict.
-  const judging = judgeAll(failures, knowledge);
+  const judging = judgeFailures(db, project, calls.filter(isFailure));
 
   const writing = db.write(async (tx) => {
     // The insert is the longest step. It comes before the locks, so that batches that share a conversation do it at once.
@@ -70,11 +69,12 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     ]);
     if (fresh.length === 0) return 0;
     const surroundings = await loadSurroundings(tx, project, { calls: fresh, areNew: true, conversations });
-    const derived = derive(surroundings, await judging);
+    const { judged, revisions } = await judging;
+    const derived = derive(surroundings, judged);
     const [, , , current] = await Promise.all([
       storeDerived(tx, project, derived),
       // From here on a project's batches take turns, so nothing waits for an answer.
-      countByTool(tx, project, fresh, knowledge.revisions),
+      countByTool(tx, project, fresh, revisions),
       tx.execute(sql`
         INSERT INTO projects (name, received_at) VALUES (${project}, ${now})
         ON CONFLICT (name) DO UPDATE SET received_at = excluded.received_at`),
@@ -87,6 +87,13 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
   });
   const [, accepted] = await Promise.all([judging, writing]);
   return accepted;
+}
+
+async function judgeFailures(db: Reader, project: string, failures: CallRow[]) {
+  // The database gets its insert first.
+  await breathe();
+  const knowledge = await loadKnowledge(db, project, failures);
+  return { judged: await judgeAll(failures, knowledge), revisions: knowledge.revisions };
 }
 
 async function policyForWriting(db: Reader, project: string): Promise<Policy> {
