@@ -11,7 +11,6 @@ import { reportedViolations } from "../../schema/reported";
 import { withPatterns } from "../../schema/study/pattern";
 import type { Violation } from "../../schema/violation";
 import { toEvent, type CallRow } from "../call-row";
-import { mapInSlices } from "../in-slices";
 import type { Knowledge } from "./knowledge";
 import { classWithout } from "./misread";
 import type { Judgement } from "./verdict";
@@ -40,10 +39,6 @@ const problemId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
 
 export function findingId(tool: string, cause: Cause, path: string): string {
   return problemId("finding", tool, cause, path);
-}
-
-export async function judgeAll(failures: CallRow[], knowledge: Knowledge): Promise<Map<string, Judged>> {
-  return new Map(await mapInSlices(failures, (call) => [call.id, judge(call, knowledge)] as const));
 }
 
 /** Gives a failure its class, its error group and its findings. */

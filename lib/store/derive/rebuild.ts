@@ -4,8 +4,8 @@ import { all } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
 import { policyOf } from "../retention/policy";
 import { lockConversations } from "./conversations";
-import { judgeAll, RULES_VERSION } from "./judge";
-import { loadKnowledge } from "./knowledge";
+import { RULES_VERSION } from "./judge";
+import { judgeFailures } from "./judge-failures";
 import { updateRollups } from "./rollups";
 import { storeDerived } from "./store-derived";
 import { derive, loadSurroundings } from "./update";
@@ -47,8 +47,7 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
       AND (v.at, v.seq) >= (${at}, ${seq}) AND (v.at, v.seq, v.id) > (${at}, ${seq}, ${id})
       AND c.project = v.project AND c.id = v.id
     ORDER BY v.at, v.seq, v.id LIMIT ${STEP_FAILURES}`);
-  const knowledge = await loadKnowledge(db, project, failures);
-  const judged = await judgeAll(failures, knowledge);
+  const { judged } = await judgeFailures(db, project, failures);
   const last = failures.length === STEP_FAILURES ? failures.at(-1) : undefined;
 
   await db.write(async (tx) => {

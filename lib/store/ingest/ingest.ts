@@ -8,8 +8,7 @@ import { CALLS, isFailure, type CallRow } from "../call-row";
 import type { Database, Reader } from "../db/database";
 import { Overtaken } from "../db/errors";
 import { lockConversations } from "../derive/conversations";
-import { judgeAll } from "../derive/judge";
-import { loadKnowledge } from "../derive/knowledge";
+import { judgeFailures } from "../derive/judge-failures";
 import { rebuildSome } from "../derive/rebuild";
 import { updateRollups } from "../derive/rollups";
 import { storeDerived } from "../derive/store-derived";
@@ -58,7 +57,8 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
     failedEvents: ofConversation.filter(isFailure).length,
   }));
   // This goes on while the transaction waits for its turn, and is not repeated after a conflict.
-  const judging = judgeFailures(db, project, calls.filter(isFailure));
+  // The pause lets the database get its insert first.
+  const judging = breathe().then(() => judgeFailures(db, project, calls.filter(isFailure)));
 
   const writing = db.write(async (tx) => {
     // The insert is the longest step. It comes before the locks, so that batches that share a conversation do it at once.
@@ -87,13 +87,6 @@ async function storeCalls(db: Database, project: string, calls: CallRow[], now: 
   });
   const [, accepted] = await Promise.all([judging, writing]);
   return accepted;
-}
-
-async function judgeFailures(db: Reader, project: string, failures: CallRow[]) {
-  // The database gets its insert first.
-  await breathe();
-  const knowledge = await loadKnowledge(db, project, failures);
-  return { judged: await judgeAll(failures, knowledge), revisions: knowledge.revisions };
 }
 
 async function policyForWriting(db: Reader, project: string): Promise<Policy> {
