@@ -51,7 +51,7 @@ const RIVALS: Rival[] = [
 
 async function send(url: string, bodies: Buffer<ArrayBuffer>[]): Promise<void> {
   const headers = { "content-type": "application/x-protobuf", "x-mlflow-experiment-id": "0" };
-  for (const body of bodies) await request(`${url}/v1/traces`, { method: "POST", headers, body });
+  for (const body of bodies) await request(`${url}/v1/traces`, body, headers);
 }
 
 /** Of a process and all that it started. */

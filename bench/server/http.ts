@@ -1,16 +1,25 @@
-/** The body of an answer. Anything but a 200 ends the benchmark. */
-export async function request(url: string, init?: RequestInit): Promise<string> {
-  const response = await fetch(url, init);
-  const text = await response.text();
-  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${text.slice(0, 300)}`);
-  return text;
+import { once } from "node:events";
+import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
+import { text } from "node:stream/consumers";
+
+/**
+ * The body of an answer. Anything but a 200 ends the benchmark.
+ * Like OpenTelemetry's exporter, it uses `node:http`, which takes less of the server's cores than `fetch`.
+ */
+export async function request(url: string, body?: Buffer, headers?: OutgoingHttpHeaders): Promise<string> {
+  const sent = httpRequest(url, { method: body ? "POST" : "GET", headers }).end(body);
+  const [response] = (await once(sent, "response")) as [IncomingMessage];
+  const answer = await text(response);
+  if (response.statusCode !== 200)
+    throw new Error(`${url} answered ${response.statusCode}: ${answer.slice(0, 300)}`);
+  return answer;
 }
 
 /** Makes the body, and gives the work of sending it, so that only that is timed. */
 export function senderOf(url: string, events: object[], tools: object[] = []): () => Promise<void> {
   const body = Buffer.from(JSON.stringify({ events, tools }));
   return async () => {
-    const receipt = await request(`${url}/api/v1/events`, { method: "POST", body });
+    const receipt = await request(`${url}/api/v1/events`, body);
     if (JSON.parse(receipt).accepted !== events.length) throw new Error(`Not all was stored: ${receipt}`);
   };
 }
