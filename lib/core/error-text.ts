@@ -25,7 +25,10 @@ export function statementOf(text: string): string {
 }
 
 export function linesOf(text: string): string[] {
-  return text.split("\n").flatMap((line) => line.trim() || []);
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 }
 
 /** Python prints the exception last, as the first line of a traceback that is not indented. */

@@ -120,6 +120,8 @@ function claudeCode(text: string): Report[] {
 }
 
 function zod(text: string): Report[] {
+  // Text that is not JSON is slow to refuse.
+  if (!text.includes('"path"')) return [];
   const issues = listOf(parseJson(text.slice(text.indexOf("["), text.lastIndexOf("]") + 1))).filter(isObject);
   return issues.flatMap(
     ({ code, path, expected, received, message, keys, options, values, maximum, minimum }) => {

@@ -38,7 +38,7 @@ export function toWords(text: string): string {
     .toLowerCase()
     .replace(/\bcan(?:['’]t| not)\b/g, "cannot")
     .replace(/n['’]t\b/g, " not")
-    .replace(/[_ \t]+/g, " ");
+    .replace(/[_ \t]{2,}|[_\t]/g, " ");
 }
 
 export function firstMatch(rules: readonly Rule[], text: string): FailureClass | undefined {

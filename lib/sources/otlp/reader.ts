@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections";
+import { groupBy, uniqueBy } from "../../core/collections";
 import { DEFAULT_PROJECT, type CallEvent, type ToolDefinition } from "../../core/event";
 import { toolVersionOf } from "../../core/ids";
 import type { JsonObject } from "../../core/json";
@@ -46,7 +46,7 @@ export class TelemetryReader {
     }
 
     const unified = this.#sameCall.unify(withoutRepeatedRejections(reports));
-    const calls = [...groupBy(unified, ({ event }) => event.id).values()].map(([first]) => first!);
+    const calls = uniqueBy(unified, ({ event }) => event.id);
     this.#turns.assign(calls, records);
 
     const callsOf = groupBy(calls, ({ record }) => project ?? serviceOf(record));

@@ -37,7 +37,9 @@ export class SameCall {
       .filter(({ record }) => record.traceId && record.spanId)
       .map((report) => ({ report, own: `${report.record.traceId} ${report.record.spanId}` }));
     // An id from an earlier request may be stored already, so it is passed outwards before any new one is used.
-    for (const span of spans.toReversed()) this.#settle(span, this.#byKinship(span)?.id);
+    // Only MCP spans have anything to pass on.
+    if (reports.some(({ isMcp }) => isMcp))
+      for (const span of spans.toReversed()) this.#settle(span, this.#byKinship(span)?.id);
     for (const span of spans)
       this.#settle(span, (this.#byKinship(span) ?? this.#peerOf(span.report))?.id ?? span.report.event.id);
     return outerFirst;

@@ -1,7 +1,7 @@
 import type { CallViolation } from "../../api/calls";
 import type { Cause } from "../../core/causes";
 import { blameOf, type FailureClass } from "../../core/classes";
-import { classify } from "../../core/classify";
+import { classify, type ClassifiableCall } from "../../core/classify";
 import type { CallEvent } from "../../core/event";
 import { hashOf } from "../../core/ids";
 import { messageTemplate } from "../../core/template";
@@ -10,7 +10,7 @@ import type { Checker } from "../../schema/checker";
 import { reportedViolations } from "../../schema/reported";
 import { withPatterns } from "../../schema/study/pattern";
 import type { Violation } from "../../schema/violation";
-import { toEvent, type CallRow } from "../call-row";
+import type { CallRow } from "../call-row";
 import type { Knowledge } from "./knowledge";
 import { classWithout } from "./misread";
 import type { Judgement } from "./verdict";
@@ -35,6 +35,8 @@ export interface Judged {
   problems: ProblemRow[];
 }
 
+type Failure = ClassifiableCall & Pick<CallEvent, "altered">;
+
 const problemId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
 
 export function findingId(tool: string, cause: Cause, path: string): string {
@@ -43,7 +45,7 @@ export function findingId(tool: string, cause: Cause, path: string): string {
 
 /** Gives a failure its class, its error group and its findings. */
 export function judge(row: CallRow, knowledge: Knowledge): Judged {
-  const call = toEvent(row, row.senderClass);
+  const call = failureOf(row);
   const { tool } = call;
   const checker = knowledge.checkerFor(row);
   const ruled = ruledClass(call, checker);
@@ -89,7 +91,22 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
   };
 }
 
-function ruledClass(call: CallEvent, checker: Checker | undefined): FailureClass {
+/** What the rules read of a call. Every key is set, so that V8 compiles them for one shape. */
+function failureOf(row: CallRow): Failure {
+  return {
+    tool: row.tool,
+    isError: row.isError,
+    class: row.senderClass ?? undefined,
+    message: row.message ?? undefined,
+    errorCode: row.errorCode ?? undefined,
+    httpStatus: row.httpStatus ?? undefined,
+    stopReason: row.stopReason ?? undefined,
+    input: row.input === null ? undefined : JSON.parse(row.input),
+    altered: row.altered === null ? undefined : (JSON.parse(row.altered) as string[]),
+  };
+}
+
+function ruledClass(call: Failure, checker: Checker | undefined): FailureClass {
   const ruled = classify(call) ?? "unknown";
   if (call.class || call.input === undefined || blameOf(ruled) !== "environment") return ruled;
   const violations = checker?.check(call.input, call.altered) ?? [];
@@ -98,7 +115,7 @@ function ruledClass(call: CallEvent, checker: Checker | undefined): FailureClass
 
 /** What a validator says of a failure: ours, or else the one that wrote the error. */
 export function violationsIn(
-  call: CallEvent,
+  call: Failure,
   failureClass: FailureClass,
   checker: Checker | undefined,
 ): Violation[] {

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import sql from "sql-template-tag";
 import { ApiError } from "../../api/errors";
 import type { Receipt, UncheckedBatch } from "../../api/events";
-import { groupBy } from "../../core/collections";
+import { groupBy, uniqueBy } from "../../core/collections";
 import { LIMITS } from "../../core/limits";
 import { CALLS, isFailure, type CallRow } from "../call-row";
 import type { Database, Reader } from "../db/database";
@@ -33,7 +33,7 @@ export async function ingest(db: Database, batch: UncheckedBatch, now: number): 
   const policy = await policyForWriting(db, project);
   const checked = await checkEvents(events, policy);
   const definitions = await checkDefinitions(tools);
-  const calls = [...groupBy(checked.good, ({ id }) => id).values()].flatMap((copies) => copies[0] ?? []);
+  const calls = uniqueBy(checked.good, ({ id }) => id);
 
   await foldExcessTools(db, project, calls);
   const hasNewVersions = await storeVersions(db, project, versionsInBatch(calls, definitions.good, now));
