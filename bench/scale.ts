@@ -39,20 +39,21 @@ const LISTS = [
 
 type Server = Awaited<ReturnType<typeof serveOn>>;
 
-/** Fills each server but for its last batches, and gives the median time of those. */
+/**
+ * Fills each server, and gives the median time of its last batches.
+ * They do not take turns, since the one that waited would search for causes on the other's cores.
+ */
 async function fill(servers: Server[]): Promise<number[]> {
-  const lastBatches = [];
+  const medians = [];
   for (const [index, { url }] of servers.entries()) {
     const batches = traffic(SIZES[index]!, Date.now());
-    const sendNext = () => senderOf(url, batches.next().value)();
     await senderOf(url, [], TOOLS)();
-    for (let left = SIZES[index]! / BATCH; left > TIMED_BATCHES; left--) await sendNext();
-    lastBatches.push([...batches].map((batch) => senderOf(url, batch)));
+    for (let left = SIZES[index]! / BATCH; left > TIMED_BATCHES; left--)
+      await senderOf(url, batches.next().value)();
+    const lastBatches = [...batches].map((batch) => senderOf(url, batch));
+    medians.push(...(await mediansMs([() => lastBatches.shift()!()], TIMED_BATCHES)));
   }
-  return mediansMs(
-    lastBatches.map((senders) => () => senders.shift()!()),
-    TIMED_BATCHES,
-  );
+  return medians;
 }
 
 /** The path of each page and route that reads calls, by a name that is the same on every server. */
