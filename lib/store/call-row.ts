@@ -1,6 +1,7 @@
 import type { FailureClass } from "../core/classes";
 import type { CallEvent } from "../core/event";
 import { formatTime } from "../core/time";
+import type { Recorded } from "../schema/fields";
 import type { Table } from "./db/table";
 
 /** The small columns of a call, which are all that derived data depends on besides its judgement. */
@@ -158,6 +159,12 @@ export function toEvent(row: CallRow, failureClass: FailureClass | null): CallEv
     if (row.cacheWriteTokens !== null) event.usage.cacheWriteTokens = row.cacheWriteTokens;
   }
   return event;
+}
+
+/** Undefined if the call's input was not recorded. */
+export function recordedOf(call: Pick<CallRow, "input" | "altered"> | undefined): Recorded | undefined {
+  if (!call || call.input === null) return undefined;
+  return { input: JSON.parse(call.input), altered: JSON.parse(call.altered ?? "[]") as string[] };
 }
 
 /** No rule turns a success into a failure or back, so this needs no judgement. */

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections";
+import { groupBy, uniqueBy } from "../../core/collections";
 import { isObject } from "../../core/json";
 import { childPointer } from "../../core/pointer";
 import {
@@ -40,7 +40,7 @@ export function candidatesOf(cohort: Cohort): Candidate[] {
     ...[...paths].flatMap((path) => (schema ? nearMiss(schema, path) : [])),
     ...[...paths].flatMap((path) => traitsAt(cohort, path).map((trait) => ({ path, trait }))),
   ];
-  return [...new Map(candidates.map((candidate) => [JSON.stringify(candidate), candidate])).values()];
+  return uniqueBy(candidates, (candidate) => JSON.stringify(candidate));
 }
 
 function commonPaths(inputs: readonly Recorded[]): string[] {

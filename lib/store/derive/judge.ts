@@ -2,15 +2,15 @@ import type { CallViolation } from "../../api/calls";
 import type { Cause } from "../../core/causes";
 import { blameOf, type FailureClass } from "../../core/classes";
 import { classify, type ClassifiableCall } from "../../core/classify";
-import type { CallEvent } from "../../core/event";
 import { hashOf } from "../../core/ids";
 import { messageTemplate } from "../../core/template";
 import { cut, wellFormed } from "../../core/text";
 import type { Checker } from "../../schema/checker";
+import type { Recorded } from "../../schema/fields";
 import { reportedViolations } from "../../schema/reported";
 import { withPatterns } from "../../schema/study/pattern";
 import type { Violation } from "../../schema/violation";
-import type { CallRow } from "../call-row";
+import { recordedOf, type CallRow } from "../call-row";
 import type { Knowledge } from "./knowledge";
 import { classWithout } from "./misread";
 import type { Judgement } from "./verdict";
@@ -35,7 +35,7 @@ export interface Judged {
   problems: ProblemRow[];
 }
 
-type Failure = ClassifiableCall & Pick<CallEvent, "altered">;
+type Failure = ClassifiableCall & Partial<Recorded>;
 
 const problemId = (...parts: string[]): string => hashOf(...parts).slice(0, 16);
 
@@ -93,6 +93,7 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
 
 /** What the rules read of a call. Every key is set, so that V8 compiles them for one shape. */
 function failureOf(row: CallRow): Failure {
+  const recorded = recordedOf(row);
   return {
     tool: row.tool,
     isError: row.isError,
@@ -101,8 +102,8 @@ function failureOf(row: CallRow): Failure {
     errorCode: row.errorCode ?? undefined,
     httpStatus: row.httpStatus ?? undefined,
     stopReason: row.stopReason ?? undefined,
-    input: row.input === null ? undefined : JSON.parse(row.input),
-    altered: row.altered === null ? undefined : (JSON.parse(row.altered) as string[]),
+    input: recorded?.input,
+    altered: recorded?.altered,
   };
 }
 
@@ -115,7 +116,7 @@ function ruledClass(call: Failure, checker: Checker | undefined): FailureClass {
 
 /** What a validator says of a failure: ours, or else the one that wrote the error. */
 export function violationsIn(
-  call: Failure,
+  call: Pick<Failure, "input" | "altered" | "message">,
   failureClass: FailureClass,
   checker: Checker | undefined,
 ): Violation[] {

@@ -3,12 +3,12 @@ import { FAILURE_CLASSES } from "../../core/classes";
 import type { Recorded } from "../../schema/fields";
 import { familyOf } from "../../schema/study/pattern";
 import type { Samples, StudiedFailure } from "../../schema/study/study";
-import { inCallOrder, toEvent, type CallRow } from "../call-row";
+import { inCallOrder, recordedOf, type CallRow } from "../call-row";
 import { oneOf } from "../db/clauses";
 import type { Reader } from "../db/database";
 import { definitionsFor } from "../definitions";
 import { problemSamples, type Sample } from "../queries/problem-samples";
-import { recordedOf, workingCalls } from "../queries/working-calls";
+import { workingCalls } from "../queries/working-calls";
 import { violationsIn } from "./judge";
 
 const MAX_GROUPS = 30;
@@ -48,15 +48,16 @@ export async function studySamples(db: Reader, project: string, tool: string): P
     const recorded = recordedOf(row);
     if (!recorded || !row.class || !row.groupId) continue;
     const checker = definitionFor(row)?.checker;
+    const message = row.message ?? "";
     failures.push({
       ...recorded,
       id: row.id,
       group: row.groupId,
       class: row.class,
       conversation: row.conversation,
-      message: row.message ?? "",
+      message,
       retry: row.retry && inputOf(row.retry),
-      violations: violationsIn(toEvent(row, null), row.class, checker),
+      violations: violationsIn({ ...recorded, message }, row.class, checker),
       schema: checker?.schema,
     });
   }

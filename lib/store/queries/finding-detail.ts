@@ -7,7 +7,7 @@ import { applyTo } from "../../schema/advice/patch";
 import { createChecker } from "../../schema/checker";
 import { leafOf } from "../../schema/fields";
 import { replayChange } from "../../schema/replay";
-import { toEvent, type CallRow } from "../call-row";
+import { recordedOf, toEvent, type CallRow } from "../call-row";
 import type { Reader } from "../db/database";
 import { versionsOfTool } from "../definitions";
 import { violationsOf } from "../derive/verdict";
@@ -16,7 +16,7 @@ import { fixedFindings } from "./fixed-findings";
 import { assembleFinding, instanceOf } from "./list-findings";
 import { oneProblem } from "./list-problems";
 import { problemSamples, type Sample } from "./problem-samples";
-import { recordedOf, workingCalls } from "./working-calls";
+import { workingCalls } from "./working-calls";
 
 const FAILING = 200;
 const WORKING = 500;

@@ -6,7 +6,7 @@ import { groupBy } from "../../core/collections";
 import { fieldName } from "../../core/pointer";
 import { code } from "../../schema/advice/case";
 import { changesBetween } from "../../schema/fields";
-import { toEvent } from "../call-row";
+import { recordedOf, toEvent } from "../call-row";
 import type { Reader } from "../db/database";
 import { violationsOf } from "../derive/verdict";
 import { callsById, type JudgedRow } from "./judged-calls";
@@ -14,7 +14,6 @@ import { toGroup } from "./list-groups";
 import { oneProblem } from "./list-problems";
 import { problemSamples, type Sample } from "./problem-samples";
 import { tally } from "./tally";
-import { recordedOf } from "./working-calls";
 
 const SAMPLED = 50;
 const SHOWN = 5;

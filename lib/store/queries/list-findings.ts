@@ -3,6 +3,7 @@ import type { Filter, Scope } from "../../api/filters";
 import type { Finding } from "../../api/findings";
 import { advise } from "../../schema/advice/advise";
 import type { Instance } from "../../schema/advice/case";
+import { recordedOf } from "../call-row";
 import type { Reader } from "../db/database";
 import { definitionsFor, type StoredDefinition } from "../definitions";
 import { patternsIn } from "../derive/knowledge";
@@ -11,7 +12,6 @@ import { fixedFindings } from "./fixed-findings";
 import { listProblems, type CountedProblem } from "./list-problems";
 import { meantTool } from "./meant-tool";
 import { problemSamples, type Sample } from "./problem-samples";
-import { recordedOf } from "./working-calls";
 
 const ADVICE_SAMPLE = { most: 12, perConversation: 3 };
 

@@ -6,10 +6,10 @@ import type { ReplayAnswer, ToolReplay } from "../../api/schemas";
 import type { ToolDefinition } from "../../core/event";
 import { createChecker } from "../../schema/checker";
 import { findBreaks } from "../../schema/replay";
-import type { CallRow } from "../call-row";
+import { recordedOf, type CallRow } from "../call-row";
 import type { Reader } from "../db/database";
 import { definitionsFor } from "../definitions";
-import { recordedOf, workingCalls } from "./working-calls";
+import { workingCalls } from "./working-calls";
 
 const REPLAYED = 1_000;
 

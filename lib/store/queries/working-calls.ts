@@ -1,5 +1,4 @@
 import sql, { raw } from "sql-template-tag";
-import type { Recorded } from "../../schema/fields";
 import type { CallRow } from "../call-row";
 import { all, within } from "../db/clauses";
 import type { Reader } from "../db/database";
@@ -32,10 +31,4 @@ export async function workingCalls(
     WHERE project = ${project} AND tool = ${tool} AND ${within("at", scanned)}
       AND NOT is_error AND sender_class IS NULL AND input IS NOT NULL
     ORDER BY ${order}, id LIMIT ${most}`);
-}
-
-/** Undefined if the call's input was not recorded. */
-export function recordedOf(call: Pick<CallRow, "input" | "altered"> | undefined): Recorded | undefined {
-  if (!call || call.input === null) return undefined;
-  return { input: JSON.parse(call.input), altered: JSON.parse(call.altered ?? "[]") as string[] };
 }
