@@ -154,7 +154,10 @@ it("knows every table", () => {
   const made = MIGRATIONS.flatMap(({ statements }) => statements).flatMap(
     (text) => /^CREATE TABLE (\w+)/.exec(text)?.[1] ?? [],
   );
-  expect([...Object.keys(PROJECT_TABLES), "projects", "retention"].sort()).toEqual(made.sort());
+  const ofNoProject = ["sessions", "destination_holds", "wipe_requests"];
+  expect([...Object.keys(PROJECT_TABLES), "projects", "retention", ...ofNoProject].sort()).toEqual(
+    made.sort(),
+  );
 });
 
 it.each([
