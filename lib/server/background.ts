@@ -5,6 +5,7 @@ import { retentionStep } from "../store/retention/step";
 import { alertJobs } from "./alerting";
 import type { App } from "./app";
 import type { Job } from "./jobs";
+import { wipeJob } from "./wipe-job";
 
 /** What every server does besides answering. Any number of servers may do it at once. */
 export function backgroundJobs(app: App): Job[] {
@@ -18,6 +19,7 @@ export function backgroundJobs(app: App): Job[] {
       step: () => studyStep(db, now()),
     },
     { name: "Deleting what is no longer kept", idleMs: 10 * SECOND, step: () => retentionStep(db, now()) },
+    wipeJob(db),
     ...alertJobs(app),
   ];
 }

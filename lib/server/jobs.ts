@@ -5,6 +5,8 @@ export interface Job {
   name: string;
   /** The wait after a step that found nothing more to do. */
   idleMs: number;
+  /** The wait after a step that failed, if not `idleMs`. */
+  retryMs?: number;
   /** For work that can wait. After a step it rests for as long again, and goes on resting while this is true. */
   givesWay?: () => boolean;
   /** Does a short piece of work, and tells whether more is waiting. */
@@ -20,7 +22,7 @@ const MAX_RESTS = 30;
 export function startJobs(jobs: Job[], warn: (text: string) => void): () => Promise<void> {
   const stopping = new AbortController();
   const rest = (ms: number) => sleep(ms, undefined, { signal: stopping.signal }).catch(() => {});
-  const running = jobs.map(async ({ name, idleMs, givesWay, step }) => {
+  const running = jobs.map(async ({ name, idleMs, retryMs = idleMs, givesWay, step }) => {
     let lastReason: string | undefined;
     while (!stopping.signal.aborted) {
       const start = performance.now();
@@ -35,7 +37,7 @@ export function startJobs(jobs: Job[], warn: (text: string) => void): () => Prom
         lastReason = reason;
       }
       const stepMs = performance.now() - start;
-      if (!hasMore) await rest(idleMs);
+      if (!hasMore) await rest(lastReason === undefined ? idleMs : retryMs);
       else if (!givesWay) await rest(BREATH_MS);
       else for (let rests = 0; rests === 0 || (rests < MAX_RESTS && givesWay()); rests++) await rest(stepMs);
     }

@@ -44,5 +44,7 @@ export interface Database extends Reader {
   readModels<Result>(work: (models: Models) => Promise<Result>): Promise<Result>;
   /** A transaction like that of `write`. */
   writeModels<Result>(work: (models: Models) => Promise<Result>): Promise<Result>;
+  /** Writes SQLite's file anew from its rows, and empties its log. False if a reader is in the way. */
+  rewriteFile(): Promise<boolean>;
   close(): Promise<void>;
 }

@@ -50,6 +50,7 @@ export function connectPostgres(url: string): Database {
     },
     readModels: async (work) => work(await prisma.get()),
     writeModels: async (work) => (await prisma.get()).$transaction(work, TRANSACTION_LIMITS),
+    rewriteFile: async () => true,
     close: () => Promise.all([writer.end(), reader.end(), reports.end(), prisma.close()]).then(ignore),
   };
 }

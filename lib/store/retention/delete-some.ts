@@ -1,6 +1,7 @@
 import sql, { raw, type Sql } from "sql-template-tag";
 import { all } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
+import { requestWipe } from "../db/wipe";
 
 /** The rows that one transaction of retention touches, so that ingest never waits long for it. */
 export const BATCH = 500;
@@ -47,6 +48,7 @@ export async function deleteSome<Row>(
   await db.write(async (tx) => {
     if (follow) await follow(tx, await tx.query<Row>(sql`${deletion} RETURNING *`));
     else await tx.execute(deletion);
+    await requestWipe(tx);
   });
   return true;
 }

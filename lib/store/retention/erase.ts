@@ -1,11 +1,12 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import sql from "sql-template-tag";
 import type { Database } from "../db/database";
+import { requestWipe, wipeIfRequested } from "../db/wipe";
 import { deleteSome, PROJECT_TABLES, type ProjectTable } from "./delete-some";
 
 const STEPS_OF_A_REQUEST = 200;
 
-/** Begins to erase all that a project has, and tells whether that is done. If not, `retentionStep` goes on with it. */
+/** Begins to erase all that a project has, and tells whether that is done. If not, background jobs go on with it. */
 export async function eraseProject(
   db: Database,
   project: string,
@@ -19,7 +20,7 @@ export async function eraseProject(
       ON CONFLICT (project) DO UPDATE SET is_erasing = excluded.is_erasing`);
   });
   for (let step = 0; step < steps; step++) {
-    if (!(await eraseSome(db, project))) return true;
+    if (!(await eraseSome(db, project))) return wipeIfRequested(db).catch(() => false);
     await breathe();
   }
   return false;
@@ -32,6 +33,9 @@ export async function eraseSome(db: Database, project: string): Promise<boolean>
   for (const table of Object.keys(PROJECT_TABLES) as ProjectTable[]) {
     if (await deleteSome(db, table, project, isMarked)) return true;
   }
-  await db.write((tx) => tx.execute(sql`DELETE FROM retention WHERE project = ${project} AND is_erasing`));
+  await db.write(async (tx) => {
+    await tx.execute(sql`DELETE FROM retention WHERE project = ${project} AND is_erasing`);
+    await requestWipe(tx);
+  });
   return false;
 }

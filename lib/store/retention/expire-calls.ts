@@ -3,6 +3,7 @@ import { FACT_COLUMNS, type CallFacts } from "../call-row";
 import { oneOf } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
 import { snakeCase } from "../db/table";
+import { requestWipe } from "../db/wipe";
 import { lockConversations } from "../derive/conversations";
 import { updateProblems } from "../derive/problems";
 import { NO_VERDICT, problemsOf, type VerdictRow } from "../derive/verdict";
@@ -36,6 +37,7 @@ export async function expireCalls(db: Database, { project, callsFrom }: Policy):
     await tx.execute(sql`
       DELETE FROM conversations WHERE project = ${project} AND ${oneOf("id", conversations)}
         AND NOT EXISTS (SELECT 1 FROM calls c WHERE c.project = ${project} AND c.conversation = conversations.id)`);
+    await requestWipe(tx);
   });
   return true;
 }

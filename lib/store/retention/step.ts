@@ -1,6 +1,7 @@
 import sql from "sql-template-tag";
 import { oneOf } from "../db/clauses";
 import type { Database } from "../db/database";
+import { requestWipe } from "../db/wipe";
 import { BATCH, deleteSome } from "./delete-some";
 import { eraseSome } from "./erase";
 import { expireCalls } from "./expire-calls";
@@ -56,6 +57,7 @@ async function dropSuccessInputs(db: Database, policy: Policy): Promise<boolean>
         calls.map(({ id }) => id),
       )}`);
     await tx.execute(sql`UPDATE retention SET inputs_cursor = ${cursor} WHERE project = ${project}`);
+    if (calls.length > 0) await requestWipe(tx);
   });
   return true;
 }

@@ -17,6 +17,7 @@ type Run = (task: Task) => Promise<Outcome>;
 const READER_PRAGMAS = ["query_only = ON"];
 const QUEUED_STATEMENTS = 100;
 const PAUSE = 3 * SECOND;
+const READER_WAIT = 500;
 
 /** A statement blocks the thread that runs it, so all but quick reads run in threads of their own. */
 export function connectSqlite(file: string): Database {
@@ -66,6 +67,13 @@ export function connectSqlite(file: string): Database {
     readModels: async (work) => work(await modelReader.get()),
     writeModels: (work) =>
       turns.runExclusive(async () => (await modelWriter.get()).$transaction(work, TRANSACTION_LIMITS)),
+    rewriteFile: () =>
+      oneAtATime.runExclusive(async () => {
+        // Tried first too, so that the file is not written again and again behind one long read.
+        if (!(await emptyLog(command, READER_WAIT))) return false;
+        await command("VACUUM");
+        return emptyLog(command, READER_WAIT);
+      }),
     close: () =>
       oneAtATime.runExclusive(async () => {
         clearTimeout(pause);

@@ -22,8 +22,10 @@ export async function copyLongLog(command: Command): Promise<void> {
     await command("PRAGMA wal_checkpoint(PASSIVE)").catch(tryLater);
 }
 
-/** For a pause in writing: it frees the disk, and leaves no copy of what was deleted. It waits for no reader. */
-export async function emptyLog(command: Command): Promise<void> {
-  for (const pragma of ["busy_timeout = 0", "wal_checkpoint(TRUNCATE)", "busy_timeout = 5000"])
-    await command(`PRAGMA ${pragma}`).catch(tryLater);
+/** Frees the disk, and tells whether it could: a reader that needs the log is given `waitMs` to finish. */
+export async function emptyLog(command: Command, waitMs = 0): Promise<boolean> {
+  await command(`PRAGMA busy_timeout = ${waitMs}`).catch(tryLater);
+  const outcome = await command("PRAGMA wal_checkpoint(TRUNCATE)").catch(tryLater);
+  await command("PRAGMA busy_timeout = 5000").catch(tryLater);
+  return outcome?.rows[0]?.[0] === 0;
 }
