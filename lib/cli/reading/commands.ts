@@ -8,6 +8,7 @@ import { filterSchema, type FilterName, type FilterParams } from "../../api/filt
 import { EXPORT_FORMATS, type ExportFormat } from "../../api/operation";
 import { formatPercent } from "../../core/figures";
 import { COULD_NOT_CHECK, explicitProject, withClientOptions, type ClientOptions } from "../options";
+import { dropNotice } from "./drop-notice";
 import { DETAILS, LISTS, toolsPage, type List, type Page } from "./lists";
 import { oneLine, printable } from "./terminal";
 
@@ -54,6 +55,8 @@ export function readingCommands(): Command[] {
         } else {
           print(await list.read(client, query), name, options);
         }
+        const notice = await dropNotice(client, query, options.key !== undefined);
+        if (notice) console.error(notice);
       } catch (error) {
         if (!isApiError(error)) throw error;
         const advice = error.status === 0 ? " Start one with `toolfault serve`, or name it with --url." : "";
@@ -95,7 +98,10 @@ async function holdToRate(
 ): Promise<void> {
   const { tools } = await client.call("listTools", { query });
   print(toolsPage(tools, query), "tools", options);
-  if (tools.length === 0) console.error("No calls were checked. Are the project and the range right?");
+  if (tools.length === 0) {
+    console.error("No calls were checked. Are the project and the range right?");
+    process.exitCode = COULD_NOT_CHECK;
+  }
   for (const { name, calls, failureRate } of tools) {
     // Dividing a percentage by 100 rounds, and a rate exactly at the limit must pass.
     if (failureRate - most < 1e-12 || calls < (options.minCalls ?? 0)) continue;

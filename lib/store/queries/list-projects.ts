@@ -1,8 +1,10 @@
 import sql from "sql-template-tag";
 import type { Project } from "../../api/projects";
+import { groupBy, sumOf } from "../../core/collections";
 import { formatTime } from "../../core/time";
 import { total } from "../db/clauses";
 import type { Reader } from "../db/database";
+import { dropsOfProjects, type ProjectDrops } from "./dropped-events";
 
 /** Projects with their extents, the one that last had data first. */
 export async function listProjects(db: Reader): Promise<Project[]> {
@@ -13,12 +15,22 @@ export async function listProjects(db: Reader): Promise<Project[]> {
       count(t.rebuild_cursor) AS rebuilds
     FROM projects p JOIN tools t ON t.project = p.name
     GROUP BY p.name, p.received_at ORDER BY p.received_at DESC, p.name`);
+  const drops = groupBy(await dropsOfProjects(db), ({ project }) => project);
   return rows.map(({ name, calls, firstAt, lastAt, receivedAt, rebuilds }) => ({
     name,
     calls,
     firstAt: formatTime(firstAt),
     lastAt: formatTime(lastAt),
     receivedAt: formatTime(receivedAt),
+    ...droppedOf(drops.get(name) ?? []),
     isRebuilding: rebuilds > 0,
   }));
+}
+
+function droppedOf(drops: ProjectDrops[]): Pick<Project, "dropped" | "droppedBy" | "lastDroppedAt"> {
+  return {
+    dropped: sumOf(drops, ({ events }) => events),
+    droppedBy: Object.fromEntries(drops.map(({ reason, events }) => [reason, events])),
+    lastDroppedAt: drops[0] && formatTime(drops[0].lastAt),
+  };
 }
