@@ -1,5 +1,9 @@
 import { defineConfig } from "playwright/test";
+import { useScratchDataHome } from "./lib/recorder/testing/data-home";
 import { browserOnPath } from "./scripts/setup/browser.js";
+
+// Each worker loads this file, and so gets a spool of its own.
+process.on("exit", useScratchDataHome());
 
 export default defineConfig({
   testDir: "e2e",

@@ -9,6 +9,7 @@ export default defineConfig({
   },
   test: {
     include: ["{lib,components,examples,scripts}/**/*.test.{ts,tsx}"],
+    setupFiles: ["lib/recorder/testing/own-spool.ts"],
     testTimeout: 30_000,
     hookTimeout: 60_000,
   },

@@ -11,6 +11,7 @@ import { SpanStatusCode } from "@opentelemetry/api";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { Ajv } from "ajv";
 import type * as Library from "toolfault-dispatch";
+import { useScratchDataHome } from "../lib/recorder/testing/data-home";
 import { buildLibrary } from "../scripts/build-library";
 import { startDiscardingReceiver } from "./receiver";
 import { median } from "./server/timing";
@@ -21,6 +22,7 @@ await buildLibrary(scratch);
 const built = createRequire(import.meta.url)(join(scratch, "dist/library/index.cjs")) as typeof Library;
 await rm(scratch, { recursive: true });
 const { createDispatcher, defineTool } = built;
+process.on("exit", useScratchDataHome());
 
 const CALLS = 50_000;
 const ROUNDS = 7;
@@ -41,7 +43,9 @@ async function getCustomer({ id }: { id: string }) {
 let made = 0;
 function nextMessage(failEvery: number) {
   const id = ++made % failEvery === 0 ? "CUS-00000999" : "CUS-00001234";
-  const call = { type: "tool_use", id: `toolu_${made}`, name: "get_customer", input: { id, limit: 10 } };
+  // As long as a real one, since the dispatcher remembers those.
+  const toolUseId = `toolu_01Xk4bQ9zRt7VwNc${made.toString(36).padStart(6, "A")}`;
+  const call = { type: "tool_use", id: toolUseId, name: "get_customer", input: { id, limit: 10 } };
   const usage = { input_tokens: 900, output_tokens: 60 };
   return { id: `msg_${made}`, model: "claude-sonnet-5-6", stop_reason: "tool_use", usage, content: [call] };
 }

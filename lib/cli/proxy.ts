@@ -1,17 +1,17 @@
-import { join } from "node:path";
 import { Command, Option } from "commander";
-import envPaths from "env-paths";
 import { INPUT_POLICIES, type InputPolicy } from "../recorder/options";
+import { defaultSpoolFolder } from "../recorder/spool-place";
 import { explicitProject, withServerOptions, type ClientOptions } from "./options";
 import { runProxy } from "./proxy/run-proxy";
 
 interface Options extends ClientOptions {
-  spool: string;
+  spool?: string;
   recordInputs: InputPolicy;
 }
 
 export function proxyCommand(): Command {
-  const spool = join(envPaths("toolfault", { suffix: "" }).data, "spool");
+  // Naming the folder has each event written at once, since a client may end its servers with SIGKILL.
+  const spool = defaultSpoolFolder(process.env);
   const command = new Command("proxy")
     .description("stand in for a stdio MCP server, and record its tool calls")
     .usage("[options] -- COMMAND…")

@@ -31,6 +31,7 @@ export async function runDemo({ url, key, now }: DemoOptions): Promise<{ calls: 
         tools: supportTools(world, release),
         project: DEMO_PROJECT,
         environment: "demo",
+        spool: false,
         onWarning: (warning) => (problem = warning),
         url,
         key,

@@ -2,7 +2,7 @@ export type { FailureClass } from "../core/classes";
 export type { CallEvent } from "../core/event";
 export type { RedactionOptions } from "../core/redact";
 export type { InputPolicy, RecordingOptions } from "../recorder/options";
-export type { DropReason, RecordingStats } from "../recorder/outbox";
+export type { DropReason, RecordingStats } from "../recorder/ledger";
 export type { FlushOptions, Recording } from "../recorder/recorder";
 export type {
   ApiTool,

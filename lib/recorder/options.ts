@@ -14,8 +14,11 @@ export interface RecordingOptions {
   key?: string;
   /** Appends events to this file, for `toolfault import`, and contacts no server. */
   file?: string;
-  /** A folder in which unsent events outlive the process. */
-  spool?: string;
+  /**
+   * Where unsent events outlive the process. Default: a folder of toolfault's, which is written only when need be.
+   * A folder that you name gets each event at once. `false` keeps events in memory alone.
+   */
+  spool?: string | false;
   /** `false` records nothing. */
   record?: boolean;
   /** Which calls have their input recorded. Default: `always`. */

@@ -1,179 +1,243 @@
-import { randomUUID } from "node:crypto";
-import type { DropReport } from "../core/event";
-import { batchJson } from "./batch-json";
+import { plural } from "../core/text";
+import { sizeOf, type Backlog } from "./backlog";
+import { BATCH_BYTES, BATCH_EVENTS, batchJson } from "./batch-json";
+import { entryOf, eventIn, firstEntries, shedDetail, type Entry } from "./entry";
+import type { Ledger, RecordingStats } from "./ledger";
 import type { Settings } from "./options";
-import { Queue, type Entry } from "./queue";
-import type { Delivery, Sink } from "./sinks";
+import { Queue } from "./queue";
+import type { Delivery } from "./sinks";
+import type { Spool } from "./spool";
+import { Tally } from "./tally";
 
-export type DropReason = "queue_full" | "too_large" | "rejected" | "unreadable" | "closed";
-
-/** `recorded = delivered + queued + dropped` at every moment. */
-export interface RecordingStats {
-  recorded: number;
-  delivered: number;
-  queued: number;
-  queuedBytes: number;
-  dropped: number;
-  droppedBy: Partial<Record<DropReason, number>>;
+/** One request's worth. Its entries stay where they are until it is settled. */
+export interface Batch {
+  json: string;
+  entries: Entry[];
+  /** Where the entries are from, if not the queue. */
+  backlog?: Backlog;
+  hasTools: boolean;
+  announced: string[];
+  /** How many of this recorder's drops it reports. */
+  drops: number;
 }
 
-export const BATCH_EVENTS = 500;
-const BATCH_BYTES = 2 * 1024 * 1024;
-
-/** Holds events until a sink has taken them, and accounts for every one. */
+/**
+ * Holds events until a sink has taken them. When the queue is full they go to the spool. If that fails too they
+ * lose their detail, and at last they are only counted. No step favours successes or failures.
+ */
 export class Outbox {
   readonly #settings: Settings;
-  readonly #sink: Sink;
+  readonly #ledger: Ledger;
+  readonly #spool?: Spool;
   readonly #queue: Queue;
-  readonly #sender = randomUUID();
-  readonly #droppedBy: RecordingStats["droppedBy"] = {};
   /** Definitions go with the calls that use them. These go once anyway, so that unused tools are known. */
   readonly #unannounced = new Set<string>();
-  readonly #warned = new Set<string>();
-  #recorded = 0;
-  #delivered = 0;
-  #dropped = 0;
-  #reportedDrops = 0;
-  /** This many of the first events are delivered or dropped. */
-  #settledThrough = 0;
+  #tally = new Tally();
+  #backlog?: Backlog;
+  #sending?: Batch;
+  #isBacklogsTurn = false;
   #batchEvents = BATCH_EVENTS;
+  #omitsTools = false;
+  #isClosed = false;
 
-  constructor(settings: Settings, sink: Sink) {
+  constructor(settings: Settings, ledger: Ledger, spool?: Spool) {
     this.#settings = settings;
-    this.#sink = sink;
-    this.#queue = new Queue(settings.maxQueueBytes, (entry) => this.#drop(entry, "queue_full"));
-  }
-
-  get size(): number {
-    return this.#queue.size;
+    this.#ledger = ledger;
+    this.#spool = spool;
+    this.#queue = new Queue(settings.maxQueueBytes, () => ledger.shed());
   }
 
   get hasWork(): boolean {
-    return this.#queue.size > 0 || this.#dropped > this.#reportedDrops;
-  }
-
-  /** Gives a test of whether all that is recorded so far has been settled and reported. */
-  checkpoint(): () => boolean {
-    const recorded = this.#recorded;
-    return () => this.#settledThrough >= recorded && this.#dropped === this.#reportedDrops;
+    if (this.#ledger.hasUnreportedDrops) return true;
+    return !this.#isClosed && (this.#queue.entries.length > 0 || this.#hasBacklog);
   }
 
   /** Whether a batch should go now, without waiting for more events. */
   get isFilling(): boolean {
-    return this.#queue.size >= BATCH_EVENTS || this.#queue.bytes * 2 >= this.#settings.maxQueueBytes;
+    const { entries, bytes } = this.#queue;
+    return entries.length >= BATCH_EVENTS || bytes * 2 >= this.#settings.maxQueueBytes || this.#hasBacklog;
+  }
+
+  /** Whether the end of the process would lose something. */
+  get hasUnsaved(): boolean {
+    const last = this.#queue.entries.at(-1);
+    const hasCounts = this.#tally.size > 0 || (this.#backlog !== undefined && !this.#backlog.release);
+    return (last !== undefined && !last.release) || hasCounts || this.#ledger.hasUnreportedDrops;
+  }
+
+  get #hasBacklog(): boolean {
+    return this.#backlog !== undefined || this.#tally.size > 0 || this.#spool?.hasParked === true;
+  }
+
+  /** Gives a test of whether all that is recorded so far has been settled and reported. */
+  checkpoint(): () => boolean {
+    const waiting = new Set(this.#queue.entries);
+    return () =>
+      !waiting.has(this.#queue.entries[0]!) && !this.#hasBacklog && !this.#ledger.hasUnreportedDrops;
   }
 
   stats(): RecordingStats {
-    return {
-      recorded: this.#recorded,
-      delivered: this.#delivered,
-      queued: this.#queue.size,
-      queuedBytes: this.#queue.bytes,
-      dropped: this.#dropped,
-      droppedBy: { ...this.#droppedBy },
-    };
-  }
-
-  add(entry: Entry): boolean {
-    const isQueued = this.#queue.add(entry);
-    if (isQueued) this.#recorded++;
-    else this.lose("queue_full");
-    return isQueued;
-  }
-
-  /** Counts an event that never got into the queue. */
-  lose(reason: DropReason): void {
-    this.#recorded++;
-    this.#countDrop(reason);
-    if (reason === "closed")
-      this.#warnOnce(reason, "calls made after close() are not recorded. Use flush() to keep recording.");
+    return this.#ledger.stats(this.#queue.bytes);
   }
 
   announce(definition: string): void {
     if (this.#unannounced.size < BATCH_EVENTS) this.#unannounced.add(definition);
   }
 
-  /** Gives up on what waits. Events in the spool stay there, and stay counted as queued. */
-  abandon(): void {
-    const entries = this.#queue.take(Infinity, Infinity);
-    this.#queue.putBack(entries.filter((entry) => entry.release));
-    for (const entry of entries) if (!entry.release) this.#drop(entry, "closed");
+  add(entry: Entry): void {
+    if (!this.#queue.hasRoomFor(entry) && this.#park(entry)) return;
+    if (!this.#queue.add(entry)) this.#count(entry);
   }
 
-  /** Sends one batch. After `try_later` its events are back in the queue. */
-  async sendBatch(signal: AbortSignal): Promise<Delivery> {
-    const batch = this.#queue.take(this.#batchEvents, BATCH_BYTES);
-    const through = batch.length === this.#queue.size ? this.#recorded : this.#settledThrough;
+  /** Copies to the spool the entries that have no copy. They are always the last of the queue. */
+  save(): void {
+    const { entries } = this.#queue;
+    if (!this.#spool || entries.length === 0) return;
+    this.#spool.copy(entries.slice(entries.findLastIndex((entry) => entry.release) + 1));
+  }
+
+  /** Finds the next backlog, if there is none: counted calls, or a file of the spool. */
+  refill(): void {
+    while (!this.#backlog && !this.#isClosed) {
+      if (this.#tally.size > 0) {
+        this.#backlog = { entries: [], tally: this.#tally };
+        this.#tally = new Tally();
+      } else {
+        this.#backlog = this.#spool?.next();
+        if (!this.#backlog) return;
+        this.#releaseBacklogIfSent();
+      }
+    }
+  }
+
+  /** Gives up sending. What the spool takes stays counted as queued, and the rest is dropped. */
+  close(): void {
+    this.#isClosed = true;
+    this.#sending = undefined;
+    this.#spool?.forgetErrors();
+    this.save();
+    const counted = this.#backlog?.release ? undefined : this.#backlog;
+    for (const entry of [...this.#queue.takeUnsaved(), ...(counted?.entries ?? [])]) this.#count(entry);
+    const tally = new Tally([...this.#tally.counts, ...(counted?.tally.counts ?? [])]);
+    this.#tally = new Tally();
+    this.#backlog = undefined;
+    if (tally.size > 0 && !this.#spool?.parkCounts(tally, undefined)) {
+      const warning = `${plural(tally.size, "call")} could be neither sent nor kept, and will not be counted.`;
+      this.#ledger.drop("closed", tally.size, warning);
+    }
+  }
+
+  /** For a process that outlives the signal that was to end it, as the first process of a container does. */
+  reopen(): void {
+    this.#isClosed = false;
+  }
+
+  /** Leaves word of unreported drops for the next recorder to pass on. */
+  saveDrops(): void {
+    const ledger = this.#ledger;
+    if (ledger.hasUnreportedDrops && this.#spool?.parkCounts(new Tally(), ledger.report()))
+      ledger.reported = ledger.dropped;
+  }
+
+  /** The queue and the backlog take turns, so that neither holds up the other. */
+  nextBatch(): Batch {
+    if (!this.#backlog && this.#hasBacklog) this.refill();
+    const isQueuesTurn = !this.#isBacklogsTurn && this.#queue.entries.length > 0;
+    const backlog = isQueuesTurn ? undefined : this.#backlog;
+    if (backlog?.entries.length === 0)
+      backlog.entries = backlog.tally
+        .take(BATCH_EVENTS)
+        .map((event) => ({ ...entryOf(event), isBare: true }));
+    const waiting = this.#isClosed ? [] : (backlog ?? this.#queue).entries;
+    const entries = firstEntries(waiting, this.#batchEvents, BATCH_BYTES);
     const announced = [...this.#unannounced];
-    const drops = this.#dropped;
-    const report: DropReport | undefined =
-      drops > 0 ? { sender: this.#sender, reasons: { ...this.#droppedBy } } : undefined;
-    const send = (tools: string[]) =>
-      this.#sink(
-        batchJson(
-          this.#settings.project,
-          batch.map(({ json }) => json),
-          tools,
-          report,
-        ),
-        signal,
-      );
-
-    const tools = [...new Set([...batch.flatMap((entry) => entry.definition ?? []), ...announced])];
-    let delivery = await send(tools);
-    if (delivery.kind === "too_large" && batch.length <= 1 && tools.length > 0) delivery = await send([]);
-
-    if (delivery.kind === "try_later") {
-      this.#warnOnce("unavailable", delivery.problem);
-      this.#queue.putBack(batch);
-    } else if (delivery.kind === "too_large" && batch.length > 1) {
-      this.#batchEvents = Math.ceil(batch.length / 2);
-      this.#queue.putBack(batch);
-    } else {
-      this.#reportedDrops = drops;
-      this.#settledThrough = through;
-      for (const definition of announced) this.#unannounced.delete(definition);
-      this.#settle(batch, delivery);
-    }
-    return delivery;
+    const used = entries.flatMap((entry) => entry.definition ?? []);
+    const tools = this.#omitsTools ? [] : [...new Set([...used, ...announced])];
+    const events = entries.map(({ json }) => json);
+    const json = batchJson(this.#settings.project, events, tools, backlog?.dropped ?? this.#ledger.report());
+    const drops = backlog?.dropped ? this.#ledger.reported : this.#ledger.dropped;
+    return (this.#sending = { json, entries, backlog, hasTools: tools.length > 0, announced, drops });
   }
 
-  #settle(batch: Entry[], delivery: Delivery): void {
-    if (delivery.kind !== "stored") {
-      this.#warnOnce(
-        delivery.kind,
-        "problem" in delivery ? delivery.problem : "an event is too large for the server, and is dropped.",
-      );
-      for (const entry of batch) this.#drop(entry, delivery.kind === "too_large" ? "too_large" : "rejected");
-      return;
+  settle(batch: Batch, delivery: Delivery): void {
+    // A process that was ending has sent the same entries again.
+    if (batch !== this.#sending) return;
+    this.#sending = undefined;
+    if (delivery.kind === "try_later") {
+      this.#ledger.warnOnce(delivery.problem, "unavailable");
+      return this.save();
     }
+    if (delivery.kind === "too_large" && this.#shrink(batch)) return;
+
+    const { entries, backlog } = batch;
+    this.#ledger.reported = batch.drops;
+    this.#omitsTools = false;
+    this.#isBacklogsTurn = !backlog;
+    for (const definition of batch.announced) this.#unannounced.delete(definition);
+    if (entries.length > 0) this.#account(entries.length, delivery);
+    if (backlog) {
+      backlog.entries.splice(0, entries.length);
+      backlog.dropped = undefined;
+      this.#releaseBacklogIfSent();
+    } else {
+      this.#queue.remove(0, entries.length);
+    }
+    this.refill();
+  }
+
+  /** Moves to the spool all that is not being sent. Tells whether the new entry went with it. */
+  #park(entry: Entry): boolean {
+    if (!this.#spool?.isUsable) return false;
+    const start = this.#sending && !this.#sending.backlog ? this.#sending.entries.length : 0;
+    const leaving = [...this.#queue.entries.slice(start), entry];
+    const parked = this.#spool.park(leaving);
+    this.#queue.remove(start, parked);
+    return parked === leaving.length;
+  }
+
+  #count(entry: Entry): void {
+    if (!entry.isBare) this.#ledger.shed();
+    if (this.#tally.add(eventIn(entry))) return;
+    this.#ledger.drop("queue_full", 1, "the queue is full, and calls of further tools are dropped.");
+  }
+
+  /** Makes the next try smaller, if it can be: fewer events, then no definitions, then no detail. */
+  #shrink({ entries, hasTools }: Batch): boolean {
+    const [entry] = entries;
+    if (entries.length > 1) {
+      this.#batchEvents = Math.ceil(entries.length / 2);
+    } else if (hasTools) {
+      this.#omitsTools = true;
+    } else if (entry && !entry.isBare) {
+      shedDetail(entry);
+      this.#ledger.shed();
+      this.#queue.recount();
+      this.#omitsTools = false;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  #account(events: number, delivery: Exclude<Delivery, { kind: "try_later" }>): void {
+    const ledger = this.#ledger;
+    if (delivery.kind === "refused") return ledger.drop("rejected", events, delivery.problem);
+    if (delivery.kind === "too_large")
+      return ledger.drop("too_large", events, "an event is too large for the server, and is dropped.");
     // Growing slowly finds the size that a proxy allows, without a 413 for every other request.
     this.#batchEvents = Math.min(Math.ceil(this.#batchEvents * 1.2), BATCH_EVENTS);
     const reasons = new Map(delivery.rejected.map((rejection) => [rejection?.index, rejection?.reason]));
-    batch.forEach((entry, index) => {
-      if (reasons.has(index)) {
-        this.#warnOnce("rejected", `the server rejected an event: ${reasons.get(index)}`);
-        this.#drop(entry, "rejected");
-      } else {
-        this.#queue.settle(entry);
-        this.#delivered++;
-      }
-    });
+    for (let index = 0; index < events; index++) {
+      if (!reasons.has(index)) ledger.delivered++;
+      else
+        ledger.drop("rejected", 1, `the server rejected an event, which is dropped: ${reasons.get(index)}`);
+    }
   }
 
-  #drop(entry: Entry, reason: DropReason): void {
-    this.#queue.settle(entry);
-    this.#countDrop(reason);
-  }
-
-  #countDrop(reason: DropReason): void {
-    this.#dropped++;
-    this.#droppedBy[reason] = (this.#droppedBy[reason] ?? 0) + 1;
-  }
-
-  #warnOnce(topic: string, message: string): void {
-    if (this.#warned.has(topic)) return;
-    this.#warned.add(topic);
-    this.#settings.warn(message);
+  #releaseBacklogIfSent(): void {
+    const backlog = this.#backlog!;
+    if (sizeOf(backlog) > 0 || backlog.dropped) return;
+    backlog.release?.();
+    this.#backlog = undefined;
   }
 }

@@ -27,28 +27,33 @@ export async function postBatch(
 ): Promise<PostOutcome> {
   try {
     const response = await post(endpoint, typeof batch === "string" ? batch : JSON.stringify(batch), signal);
-    const status = response.statusCode ?? 0;
-    const body = parseJson(await text(response));
-    if (status >= 200 && status < 300) {
-      if (!isObject(body)) return { kind: "unreachable", reason: "something other than toolfault answered" };
-      return { kind: "stored", receipt: { accepted: 0, duplicates: 0, rejected: [], ...body } };
-    }
-    const reason = isObject(body) && typeof body.error === "string" ? body.error : `HTTP ${status}`;
-    return { kind: "refused", status, reason, retryAfter: response.headers["retry-after"] ?? null };
+    return outcomeOfAnswer(response.statusCode ?? 0, await text(response), response.headers["retry-after"]);
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
     return { kind: "unreachable", reason: signal?.aborted ? "no answer in time" : message || String(code) };
   }
 }
 
+export function outcomeOfAnswer(status: number, answer: string, retryAfter?: string): PostOutcome {
+  const body = parseJson(answer);
+  if (status >= 200 && status < 300) {
+    if (!isObject(body)) return { kind: "unreachable", reason: "something other than toolfault answered" };
+    return { kind: "stored", receipt: { accepted: 0, duplicates: 0, rejected: [], ...body } };
+  }
+  const reason = isObject(body) && typeof body.error === "string" ? body.error : `HTTP ${status}`;
+  return { kind: "refused", status, reason, retryAfter: retryAfter ?? null };
+}
+
+export function requestTo({ url, key }: Endpoint): { target: URL; headers: Record<string, string> } {
+  return {
+    target: new URL(`${url.replace(/\/+$/, "")}/api/v1/events`),
+    headers: { "content-type": "application/json", ...(key ? { authorization: `Bearer ${key}` } : {}) },
+  };
+}
+
 function post(endpoint: Endpoint, body: string, signal?: AbortSignal): Promise<http.IncomingMessage> {
-  const { url, key, background } = endpoint;
   return new Promise((resolve, reject) => {
-    const target = new URL(`${url.replace(/\/+$/, "")}/api/v1/events`);
-    const headers = {
-      "content-type": "application/json",
-      ...(key ? { authorization: `Bearer ${key}` } : {}),
-    };
+    const { target, headers } = requestTo(endpoint);
     const request = (target.protocol === "https:" ? https : http).request(
       target,
       { method: "POST", headers, signal },
@@ -59,7 +64,7 @@ function post(endpoint: Endpoint, body: string, signal?: AbortSignal): Promise<h
       if (request.reusedSocket && error.code === "ECONNRESET") resolve(post(endpoint, body, signal));
       else reject(error);
     });
-    if (background) {
+    if (endpoint.background) {
       request.on("socket", (socket) => {
         socket.unref();
         if (!socket.connecting) return;

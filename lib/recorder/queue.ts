@@ -1,74 +1,66 @@
-/** One event, ready to send. */
-export interface Entry {
-  json: string;
-  bytes: number;
-  isFailure: boolean;
-  /** The JSON of the definition that the call ran with. */
-  definition?: string;
-  /** Lets go of the entry's copy in the spool. */
-  release?: () => void;
-}
+import { shedDetail, type Entry } from "./entry";
 
-/** Events that wait to be sent, bounded in bytes. A failure pushes out successes; nothing pushes out a failure. */
+/** Events in memory, oldest first and bounded in bytes. Sending them in order keeps rates true at every moment. */
 export class Queue {
-  /** Both count the entries that were taken and are not yet settled. */
-  size = 0;
+  entries: Entry[] = [];
   bytes = 0;
   readonly #maxBytes: number;
-  readonly #onShed: (entry: Entry) => void;
-  #failures: Entry[] = [];
-  #successes: Entry[] = [];
-  #successBytes = 0;
+  /** Whose detail is being shed, until the queue has been emptied. */
+  #shedding: "none" | "successes" | "all" = "none";
+  readonly #onShed: () => void;
 
-  constructor(maxBytes: number, onShed: (entry: Entry) => void) {
+  constructor(maxBytes: number, onShed: () => void) {
     this.#maxBytes = maxBytes;
     this.#onShed = onShed;
   }
 
-  /** Whether the entry found room. */
+  hasRoomFor(entry: Entry): boolean {
+    return this.bytes + entry.bytes <= this.#maxBytes;
+  }
+
+  /** Makes room by shedding detail, that of failures last. Tells whether the entry got in. */
   add(entry: Entry): boolean {
-    const sheddable = entry.isFailure ? this.#successBytes : 0;
-    if (this.bytes - sheddable + entry.bytes > this.#maxBytes) return false;
-    while (this.bytes + entry.bytes > this.#maxBytes) {
-      const shed = this.#successes.pop()!;
-      this.#successBytes -= shed.bytes;
-      this.#onShed(shed);
+    if (this.entries.length === 0) this.#shedding = "none";
+    if (entry.bytes > this.#maxBytes || this.#sheds(entry)) this.#shed(entry);
+    while (!this.hasRoomFor(entry)) {
+      if (this.#shedding === "all") return false;
+      this.#shedding = this.#shedding === "none" ? "successes" : "all";
+      for (const each of [...this.entries, entry]) if (this.#sheds(each)) this.#shed(each);
+      this.recount();
     }
-    (entry.isFailure ? this.#failures : this.#successes).push(entry);
-    if (!entry.isFailure) this.#successBytes += entry.bytes;
-    this.size++;
+    this.entries.push(entry);
     this.bytes += entry.bytes;
     return true;
   }
 
-  /** The next batch, failures first, with at least one entry if any waits. Settle it or put it back. */
-  take(maxEntries: number, maxBytes: number): Entry[] {
-    const batch: Entry[] = [];
-    let bytes = 0;
-    for (const lane of [this.#failures, this.#successes]) {
-      const before = batch.length;
-      for (const entry of lane) {
-        if (batch.length >= maxEntries || (batch.length > 0 && bytes + entry.bytes > maxBytes)) break;
-        batch.push(entry);
-        bytes += entry.bytes;
-        if (!entry.isFailure) this.#successBytes -= entry.bytes;
-      }
-      lane.splice(0, batch.length - before);
+  /** Forgets `count` entries from `start` on, with their copies in the spool. */
+  remove(start: number, count = Infinity): void {
+    for (const entry of this.entries.splice(start, count)) {
+      this.bytes -= entry.bytes;
+      entry.release?.();
     }
-    return batch;
   }
 
-  putBack(batch: readonly Entry[]): void {
-    const successes = batch.filter((entry) => !entry.isFailure);
-    this.#failures = batch.filter((entry) => entry.isFailure).concat(this.#failures);
-    this.#successes = successes.concat(this.#successes);
-    for (const { bytes } of successes) this.#successBytes += bytes;
+  /** Removes the entries that have no copy in the spool, and gives them. */
+  takeUnsaved(): Entry[] {
+    const unsaved = this.entries.filter((entry) => !entry.release);
+    this.entries = this.entries.filter((entry) => entry.release);
+    this.recount();
+    return unsaved;
   }
 
-  /** Forgets an entry that was taken or shed, whether it was delivered or lost. */
-  settle(entry: Entry): void {
-    this.size--;
-    this.bytes -= entry.bytes;
-    entry.release?.();
+  /** For after entries have changed. */
+  recount(): void {
+    this.bytes = this.entries.reduce((total, { bytes }) => total + bytes, 0);
+  }
+
+  #sheds({ isFailure }: Entry): boolean {
+    return this.#shedding === "all" || (this.#shedding === "successes" && !isFailure);
+  }
+
+  #shed(entry: Entry): void {
+    if (entry.isBare) return;
+    shedDetail(entry);
+    this.#onShed();
   }
 }

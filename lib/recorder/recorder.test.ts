@@ -1,45 +1,15 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer, type AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import type { CallEvent } from "../core/event";
 import { createPairers, LogReader } from "../sources/log-reader";
 import type { RecordingOptions } from "./options";
 import { Recorder } from "./recorder";
+import { event, receiverWith, recorderWith, scratchFolder, withReadOnlyDisk } from "./testing/recorders";
 import { startReceiver, vacantAddress } from "./testing/receiver";
-
-let made = 0;
-const event = (isError = false, input: unknown = {}): CallEvent => ({
-  id: `e${++made}`,
-  tool: "lookup",
-  conversation: "c",
-  at: "2031-01-02T03:04:05.000Z",
-  isError,
-  input,
-});
-
-function recorderWith(options: RecordingOptions) {
-  const warnings: string[] = [];
-  const recorder = new Recorder({ onWarning: (text) => warnings.push(text), ...options });
-  onTestFinished(async () => void (await recorder.close({ timeoutMs: 0 })));
-  return { recorder, warnings };
-}
-
-async function receiverWith(...args: Parameters<typeof startReceiver>) {
-  const receiver = await startReceiver(...args);
-  onTestFinished(async () => void (await receiver.close()));
-  return receiver;
-}
-
-function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), "toolfault-recorder-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 /** Runs a script that records one failure, does `then`, and never closes its recorder. */
 function runScript(options: RecordingOptions, then = ""): Promise<Error | null> {
@@ -49,54 +19,65 @@ function runScript(options: RecordingOptions, then = ""): Promise<Error | null> 
   return new Promise((resolve) => execFile(process.execPath, args, { timeout: 20_000 }, resolve));
 }
 
-test("through an outage it warns once, sheds successes first, and then reports what it dropped", async () => {
+test("through an outage it warns once, and then sends everything", async () => {
   const { url, port } = await vacantAddress();
   const { recorder, warnings } = recorderWith({ url, maxQueueBytes: 5_000, flushIntervalMs: 0 });
-  for (let index = 0; index < 200; index++) recorder.record(event(index % 10 === 9));
+  const events = Array.from({ length: 200 }, (_, index) => event(index % 10 === 9));
+  for (const each of events) recorder.record(each);
   await recorder.flush({ timeoutMs: 400 });
   expect(warnings).toEqual([expect.stringMatching(/cannot reach .*toolfault serve/)]);
 
   const receiver = await receiverWith([], { port });
   await vi.waitFor(() => expect(recorder.stats().queued).toBe(0), 10_000);
-  expect(receiver.events().filter(({ isError }) => isError)).toHaveLength(20);
-  expect(receiver.batches.at(-1)!.dropped!.reasons).toEqual({ queue_full: 200 - receiver.events().length });
+  expect(new Set(receiver.events())).toEqual(new Set(events));
 });
 
-test("recorded = delivered + queued + dropped, whatever the server answers", async () => {
-  const step = fc.oneof(
-    fc.record({ isError: fc.boolean(), size: fc.nat(1_500) }),
-    fc.constant("send" as const),
-  );
-  const refusals = fc.array(fc.constantFrom(0, 400, 401, 413, 429, 503), { maxLength: 5 });
-  const property = fc.asyncProperty(fc.array(step, { size: "medium" }), refusals, async (steps, statuses) => {
-    const receiver = await startReceiver([...statuses]);
-    const recorder = new Recorder({ url: receiver.url, maxQueueBytes: 4_000, onWarning: () => {} });
-    let recorded = 0;
-    const check = () => {
-      const { delivered, queued, dropped, queuedBytes } = recorder.stats();
-      expect(delivered + queued + dropped).toBe(recorded);
-      expect(queuedBytes).toBeLessThanOrEqual(4_000);
-      expect(delivered).toBeLessThanOrEqual(receiver.events().length);
-    };
-    for (const next of steps) {
-      if (next === "send") await recorder.flush({ timeoutMs: 1 });
-      else recorder.record(event(next.isError, "x".repeat(next.size)));
-      if (next !== "send") recorded++;
-      check();
-    }
-    expect((await recorder.close({ timeoutMs: 20 })).queued).toBe(0);
-    check();
-    await receiver.close();
-  });
-  await fc.assert(property, { seed: 5, numRuns: 30 });
-});
+test.each([true, false])(
+  "every call is accounted for, whatever the server answers (disk: %s)",
+  async (hasDisk) => {
+    if (!hasDisk) withReadOnlyDisk();
+    const step = fc.oneof(
+      fc.record({ isError: fc.boolean(), size: fc.nat(1_500) }),
+      fc.constant("send" as const),
+    );
+    const refusals = fc.array(fc.constantFrom(0, 400, 401, 413, 429, 503), { maxLength: 5 });
+    const property = fc.asyncProperty(
+      fc.array(step, { size: "medium" }),
+      refusals,
+      async (steps, statuses) => {
+        const receiver = await startReceiver([...statuses]);
+        const recorder = new Recorder({ url: receiver.url, maxQueueBytes: 4_000, onWarning: () => {} });
+        let recorded = 0;
+        const check = () => {
+          const { delivered, queued, dropped, queuedBytes } = recorder.stats();
+          expect(delivered + queued + dropped).toBe(recorded);
+          expect(queuedBytes).toBeLessThanOrEqual(4_000);
+          expect(delivered).toBeLessThanOrEqual(receiver.events().length);
+        };
+        for (const next of steps) {
+          if (next === "send") await recorder.flush({ timeoutMs: 1 });
+          else recorder.record(event(next.isError, "x".repeat(next.size)));
+          if (next !== "send") recorded++;
+          check();
+        }
+        while (recorder.stats().queued > 0) await recorder.flush({ timeoutMs: 20 });
+        const { delivered, dropped } = await recorder.close();
+        check();
+        expect(receiver.events()).toHaveLength(delivered);
+        if (!statuses.includes(400) && !statuses.includes(413)) expect(dropped).toBe(0);
+        await receiver.close();
+      },
+    );
+    await fc.assert(property, { seed: 5, numRuns: 20 });
+  },
+);
 
-test("a 413 splits the batch, and costs only the event that cannot fit", async () => {
+test("a 413 splits the batch, and costs only the detail of the event that cannot fit", async () => {
   const receiver = await receiverWith([], { maxBytes: 2_000 });
   const { recorder } = recorderWith({ url: receiver.url });
   for (let index = 0; index < 50; index++)
     recorder.record(event(false, "x".repeat(index === 20 ? 3_000 : 10)));
-  expect(await recorder.flush()).toMatchObject({ delivered: 49, droppedBy: { too_large: 1 } });
+  expect(await recorder.flush()).toMatchObject({ delivered: 50, withoutDetail: 1 });
 });
 
 test("even a flush honours Retry-After", async () => {

@@ -1,14 +1,16 @@
-import { isFailure } from "../core/clean-event";
+import { isMainThread } from "node:worker_threads";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { toolVersionOf } from "../core/ids";
-import { cancelBeforeExit, onceBeforeExit } from "./before-exit";
+import { entryOf } from "./entry";
+import { Ledger, type RecordingStats } from "./ledger";
 import { resolveSettings, type RecordingOptions, type Settings } from "./options";
-import { Outbox, type RecordingStats } from "./outbox";
+import { Outbox } from "./outbox";
 import { applyPrivacy } from "./privacy";
-import type { Entry } from "./queue";
+import { unwatchExit, unwatchSignals, watchExit, watchSignals, type ExitHooks } from "./process-end";
 import { Sender } from "./sender";
 import { fileSink, serverSink } from "./sinks";
 import { Spool } from "./spool";
+import { spoolPlace } from "./spool-place";
 
 export interface FlushOptions {
   /** Default: 10,000. */
@@ -26,27 +28,35 @@ export interface Recording {
 
 const FLUSH_TIMEOUT_MS = 10_000;
 const EXIT_TIMEOUT_MS = 1_900;
+const DROP_REPORT_MS = 500;
 const REMEMBERED_DEFINITIONS = 2_000;
 
 /** Takes events without ever throwing or waiting, and gets them to a server or a file. */
 export class Recorder implements Recording {
   readonly settings: Settings;
+  readonly #ledger: Ledger;
   readonly #outbox: Outbox;
   readonly #sender: Sender;
   readonly #spool?: Spool;
+  /** Whether each event goes to the spool at once. A worker thread is not told when its process ends. */
+  readonly #savesEach: boolean;
   /** JSON by version. */
   readonly #definitions = new Map<string, string>();
   #isClosed = false;
+  /** The last event has had its wait before exit. */
+  #hasWaited = false;
 
   constructor(options: RecordingOptions = {}) {
     const settings = (this.settings = resolveSettings(options, process.env));
     const sink = settings.file ? fileSink(settings.file) : serverSink(settings.url, settings.key);
-    this.#outbox = new Outbox(settings, sink);
-    this.#sender = new Sender(this.#outbox, settings.flushIntervalMs, () => this.#onEmpty());
-    if (settings.spool && settings.record !== false) {
-      this.#spool = new Spool(settings.spool, settings);
-      this.#wake();
-    }
+    this.#ledger = new Ledger(settings.warn);
+    if (settings.spool !== false && settings.record !== false)
+      this.#spool = new Spool(spoolPlace(settings, process.env), settings.project, this.#ledger);
+    this.#savesEach = Boolean(settings.spool) || !isMainThread;
+    this.#outbox = new Outbox(settings, this.#ledger, this.#spool);
+    this.#sender = new Sender(this.#outbox, sink, settings.flushIntervalMs, () => this.#unwatchIfSafe());
+    this.#outbox.refill();
+    if (this.#outbox.hasWork) this.#wake();
   }
 
   /** Makes a definition known, and gives the `toolVersion` for the events of its calls. */
@@ -65,16 +75,20 @@ export class Recorder implements Recording {
   record(event: CallEvent): void {
     const { record, recordInputs, redactor, release, environment } = this.settings;
     if (record === false) return;
-    if (this.#isClosed) return this.#outbox.lose("closed");
+    this.#ledger.recorded++;
+    if (this.#isClosed) {
+      this.#ledger.drop("closed", 1, "calls made after close() are dropped. Use flush() to keep recording.");
+      return watchExit(this.#exitHooks);
+    }
     try {
       const clean = applyPrivacy(event, recordInputs, redactor);
       if (release !== undefined) clean.release ??= release;
       if (environment !== undefined) clean.environment ??= environment;
-      const entry = this.#entryOf(clean);
-      if (this.#outbox.add(entry)) this.#spool?.write(entry);
+      this.#outbox.add(entryOf(clean, clean.toolVersion && this.#definitions.get(clean.toolVersion)));
     } catch {
-      this.#outbox.lose("unreadable");
+      this.#ledger.drop("unreadable", 1, "an event cannot be written as JSON, and is dropped.");
     }
+    if (this.#savesEach) this.#outbox.save();
     this.#wake();
   }
 
@@ -91,40 +105,49 @@ export class Recorder implements Recording {
     await this.flush(options);
     this.#isClosed = true;
     await this.#sender.stop();
-    this.#outbox.abandon();
+    this.#giveUp();
     this.#spool?.close();
-    cancelBeforeExit(this.#flushAtExit);
+    unwatchExit(this.#exitHooks);
+    unwatchSignals(this.#exitHooks);
     return this.stats();
   }
 
-  #entryOf(event: CallEvent): Entry {
-    const json = JSON.stringify(event);
-    const definition = event.toolVersion === undefined ? undefined : this.#definitions.get(event.toolVersion);
-    return { json, bytes: Buffer.byteLength(json), isFailure: isFailure(event), definition };
-  }
-
   #wake(): void {
+    this.#hasWaited = false;
     this.#sender.schedule();
-    onceBeforeExit(this.#flushAtExit);
+    watchExit(this.#exitHooks);
+    if (this.#outbox.hasUnsaved) watchSignals(this.#exitHooks);
   }
 
-  readonly #flushAtExit = () => void this.#sender.flush(EXIT_TIMEOUT_MS).then(() => this.#sender.interrupt());
-
-  /** With nothing of its own to send, the recorder takes over what an earlier process left in the spool. */
-  #onEmpty(): void {
-    while (!this.#outbox.hasWork) {
-      const leftovers = this.#spool?.leftovers();
-      if (!leftovers) break;
-      for (const tool of leftovers.tools) this.define(tool);
-      const finishReading = leftovers.hold();
-      for (const event of leftovers.events) {
-        const entry = { ...this.#entryOf(event), release: leftovers.hold() };
-        if (!this.#outbox.add(entry)) entry.release();
-      }
-      finishReading();
-    }
-    if (!this.#outbox.hasWork) cancelBeforeExit(this.#flushAtExit);
+  #unwatchIfSafe(): void {
+    if (!this.#outbox.hasUnsaved) unwatchSignals(this.#exitHooks);
+    if (!this.#outbox.hasWork) unwatchExit(this.#exitHooks);
   }
+
+  /** Keeps in the spool what is still unsent, and reports what could not be kept. */
+  #giveUp(): void {
+    this.#outbox.close();
+    this.#sender.flushSync(Date.now() + DROP_REPORT_MS);
+    this.#outbox.saveDrops();
+  }
+
+  readonly #exitHooks: ExitHooks = {
+    beforeExit: () =>
+      void this.#sender.flush(EXIT_TIMEOUT_MS).then(() => {
+        this.#hasWaited = true;
+        this.#sender.interrupt();
+      }),
+    save: () => this.#outbox.save(),
+    send: (deadline) => {
+      // A file takes what it is given without waiting, so it gets everything.
+      if (this.settings.file) this.#sender.flushSync(Infinity);
+      else if (!this.#hasWaited) this.#sender.flushSync(deadline);
+    },
+    exit: () => {
+      this.#giveUp();
+      if (!this.#isClosed) this.#outbox.reopen();
+    },
+  };
 }
 
 /** A recorder's controls alone, for handing to users. */

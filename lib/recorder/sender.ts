@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { backoffMs, MAX_TIMER_MS } from "../core/backoff";
 import type { Outbox } from "./outbox";
+import type { Delivery, Sink } from "./sinks";
 
 const REQUEST_TIMEOUT_MS = 30_000;
 const FIRST_BACKOFF_MS = 100;
@@ -8,13 +9,16 @@ const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 300_000;
 /** Once the backoff has grown past this the server is taken to be down, and a flush stops waiting for it. */
 const FLUSH_PATIENCE_MS = 1_600;
+/** A process that is ending does not wait for a server that failed less long ago than this. */
+const RECENT_FAILURE_MS = 2_000;
+const INTERRUPTED = new Error("The request was interrupted.");
 
 /** Decides when the outbox sends: one request at a time, on timers that let the process exit. */
 export class Sender {
   readonly #outbox: Outbox;
   readonly #intervalMs: number;
-  /** Gives the outbox more work once it is empty, if there is any. */
-  readonly #refill: () => void;
+  readonly #sink: Sink;
+  readonly #afterAttempt: () => void;
   #timer?: NodeJS.Timeout;
   #isUrgent = false;
   #request?: { done: Promise<void>; controller: AbortController };
@@ -23,12 +27,13 @@ export class Sender {
   /** Until when the server asked to be left alone. */
   #quietUntil = 0;
   #isStopped = false;
-  #hasSentRefill = () => true;
+  #failedAt = -Infinity;
 
-  constructor(outbox: Outbox, intervalMs: number, refill: () => void) {
+  constructor(outbox: Outbox, sink: Sink, intervalMs: number, afterAttempt: () => void) {
     this.#outbox = outbox;
     this.#intervalMs = intervalMs;
-    this.#refill = refill;
+    this.#sink = sink;
+    this.#afterAttempt = afterAttempt;
   }
 
   /** Makes sure that a send is coming. */
@@ -51,9 +56,9 @@ export class Sender {
     const timeUp = new Promise<true>(
       (resolve) => (timer = setTimeout(resolve, Math.min(timeoutMs, MAX_TIMER_MS), true)),
     );
-    this.#refillIfEmpty();
+    if (!this.#isStopped) this.#outbox.refill();
     const hasSent = this.#outbox.checkpoint();
-    const isDone = () => this.#isStopped || !this.#outbox.hasWork || (hasSent() && this.#hasSentRefill());
+    const isDone = () => this.#isStopped || !this.#outbox.hasWork || hasSent();
     for (let isFirst = true; !isDone(); isFirst = false) {
       const backoff = isFirst ? 0 : this.#backoffMs;
       const wait = Math.max(backoff, this.#quietUntil - Date.now());
@@ -64,9 +69,20 @@ export class Sender {
     clearTimeout(timer);
   }
 
-  /** Ends the request under way, if any. Its events go back into the queue. */
+  /** Sends without the event loop, until nothing waits, the time is up or an attempt fails. */
+  flushSync(deadline: number): void {
+    while (this.#outbox.hasWork && this.#seemsUp && Date.now() < deadline) {
+      const batch = this.#outbox.nextBatch();
+      const delivery = this.#sink.sendSync(batch.json, deadline);
+      this.#outbox.settle(batch, delivery);
+      // An answer that the deadline cut short says nothing against the server.
+      if (Date.now() < deadline) this.#note(delivery);
+    }
+  }
+
+  /** Ends the request under way, if any. Its events stay in the queue. */
   interrupt(): void {
-    this.#request?.controller.abort();
+    this.#request?.controller.abort(INTERRUPTED);
   }
 
   /** Interrupts, and starts no other request. */
@@ -77,17 +93,14 @@ export class Sender {
     await this.#request?.done;
   }
 
-  #refillIfEmpty(): void {
-    if (this.#outbox.hasWork || this.#isStopped) return;
-    this.#refill();
-    if (this.#outbox.hasWork) this.#hasSentRefill = this.#outbox.checkpoint();
+  get #seemsUp(): boolean {
+    return Date.now() >= Math.max(this.#failedAt + RECENT_FAILURE_MS, this.#quietUntil);
   }
 
   #send(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (!this.#request && !this.#isStopped) {
-      this.#refillIfEmpty();
       if (!this.#outbox.hasWork) return Promise.resolve();
       const controller = new AbortController();
       this.#request = { controller, done: this.#attempt(controller) };
@@ -97,16 +110,25 @@ export class Sender {
 
   async #attempt(controller: AbortController): Promise<void> {
     const timeout = setTimeout(() => controller.abort(), REQUEST_TIMEOUT_MS).unref();
-    const delivery = await this.#outbox.sendBatch(controller.signal);
+    const batch = this.#outbox.nextBatch();
+    const delivery = await this.#sink.send(batch.json, controller.signal);
     clearTimeout(timeout);
     this.#request = undefined;
+    this.#outbox.settle(batch, delivery);
+    // A request that this process cut short says nothing against the server.
+    if (controller.signal.reason !== INTERRUPTED) this.#note(delivery);
+    this.#afterAttempt();
+    if (this.#outbox.hasWork) this.schedule();
+  }
+
+  #note(delivery: Delivery): void {
     if (delivery.kind === "try_later") {
+      this.#failedAt = Date.now();
       this.#backoffMs = backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS, Math.random());
       this.#quietUntil = Date.now() + Math.min(delivery.retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
     } else {
       this.#failures = this.#backoffMs = 0;
-      this.#refillIfEmpty();
+      this.#failedAt = -Infinity;
     }
-    if (this.#outbox.hasWork) this.schedule();
   }
 }

@@ -1,8 +1,9 @@
-import { appendFile, mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
+import { resolve } from "node:path";
 import { retryAfterMs } from "../core/backoff";
 import type { IngestReceipt } from "../core/event";
-import { postBatch } from "./post-batch";
+import { appendLine } from "./append-line";
+import { postBatch, type PostOutcome } from "./post-batch";
+import { postBatchSync } from "./post-batch-sync";
 
 /** What became of a batch. A `problem` is a sentence that tells the developer what to do. */
 export type Delivery =
@@ -11,15 +12,24 @@ export type Delivery =
   | { kind: "refused"; problem: string }
   | { kind: "try_later"; problem: string; retryAfterMs?: number };
 
-/** Never throws. */
-export type Sink = (batchJson: string, signal: AbortSignal) => Promise<Delivery>;
+/** Neither method throws. */
+export interface Sink {
+  send(batchJson: string, signal: AbortSignal): Promise<Delivery>;
+  /** Blocks, for a process whose event loop will not run again. */
+  sendSync(batchJson: string, deadline: number): Delivery;
+}
 
 export function serverSink(url: string, key: string | undefined): Sink {
   // The origin leaves out any password in the URL.
   const server = new URL(url).origin;
-  const kept = "Events are kept while there is room, and sent again.";
-  return async (json, signal) => {
-    const outcome = await postBatch({ url, key, background: true }, json, signal);
+  const kept = "Events wait, and are sent again.";
+  const endpoint = { url, key, background: true };
+  return {
+    send: async (json, signal) => deliveryOf(await postBatch(endpoint, json, signal)),
+    sendSync: (json, deadline) => deliveryOf(postBatchSync(endpoint, json, deadline)),
+  };
+
+  function deliveryOf(outcome: PostOutcome): Delivery {
     if (outcome.kind === "stored") {
       const { rejected } = outcome.receipt;
       return { kind: "stored", rejected: Array.isArray(rejected) ? rejected : [] };
@@ -43,15 +53,15 @@ export function serverSink(url: string, key: string | undefined): Sink {
       problem: `${answer} ${advice} ${kept}`,
       retryAfterMs: retryAfterMs(retryAfter, Date.now()),
     };
-  };
+  }
 }
 
 /** JSON Lines, one batch a line. */
-export function fileSink(path: string): Sink {
-  return async (json) => {
+export function fileSink(file: string): Sink {
+  const path = resolve(file);
+  function write(json: string): Delivery {
     try {
-      await mkdir(dirname(path), { recursive: true });
-      await appendFile(path, `${json}\n`, { mode: 0o600 });
+      appendLine(path, json);
       return { kind: "stored", rejected: [] };
     } catch (error) {
       return {
@@ -59,5 +69,6 @@ export function fileSink(path: string): Sink {
         problem: `cannot write events (${(error as Error).message}). Check the \`file\` option.`,
       };
     }
-  };
+  }
+  return { send: async (json) => write(json), sendSync: write };
 }

@@ -1,130 +1,170 @@
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { join } from "node:path";
-import type { CallEvent, ToolDefinition } from "../core/event";
-import { hashOf } from "../core/ids";
-import { isObject, parseJson } from "../core/json";
-import { batchJson } from "./batch-json";
-import type { Settings } from "./options";
-import type { Entry } from "./queue";
+import { dirname } from "node:path";
+import type { DropReport } from "../core/event";
+import { parseBacklog, sizeOf, type Backlog } from "./backlog";
+import { BATCH_BYTES, BATCH_EVENTS, batchJson } from "./batch-json";
+import { firstEntries, type Entry } from "./entry";
+import type { Ledger } from "./ledger";
+import { SpoolFolder } from "./spool-folder";
+import type { SpoolPlace } from "./spool-place";
+import type { Tally } from "./tally";
 
-/** What an earlier process left in one file. */
-export interface Leftovers {
-  events: CallEvent[];
-  tools: ToolDefinition[];
-  /** Keeps the file until the function that it returns is called. */
-  hold(): () => void;
-}
-
+/** A file with copies of events that are also in memory. */
 interface Segment {
   path: string;
   descriptor: number;
   openedAt: number;
+  events: number;
   bytes: number;
   unsettled: number;
   definitions: Set<string>;
 }
 
-const MAX_FOLDER_BYTES = 256 * 1024 * 1024;
-const SEGMENT_BYTES = 256 * 1024;
+const MAX_BYTES = 256 * 1024 * 1024;
 const SEGMENT_LIFE_MS = 60_000;
-/** Far beyond a segment's life, so its writer cannot be using it even if a process has the same id. */
-const ABANDONED_MS = 10 * SEGMENT_LIFE_MS;
-
-/** Spools that are open in this process. One of an earlier process can have the same process id. */
-const openSpools = new Set<string>();
+/** How long a disk that failed, or a spool that is full, is left alone. */
+const RETRY_MS = 10_000;
 
 /**
- * A copy on disk of each queued event, in files of batches that `toolfault import` also reads. A file is
- * deleted when all of its events are settled. A disk error warns once and leaves recording to memory.
+ * Unsent events on disk, in files of batches that `toolfault import` also reads. A file is deleted when all of its
+ * events are settled. A disk error warns once, and never throws.
  */
 export class Spool {
-  readonly #folder: string;
+  readonly #folder: SpoolFolder;
   readonly #project: string | undefined;
-  readonly #warn: (message: string) => void;
-  readonly #prefix: string;
-  readonly #id = randomUUID().slice(0, 8);
-  readonly #taken = new Set<string>();
+  readonly #ledger: Ledger;
+  /** Files of this recorder whose calls are not in memory, oldest first. */
+  readonly #parked: { path: string; calls: number }[] = [];
   #segment?: Segment;
-  #segments = 0;
-  #isWritable = true;
+  /** An upper estimate, since deleted files are not taken off. */
+  #bytes?: number;
+  #retryAt = 0;
 
-  constructor(folder: string, { project, key, warn }: Pick<Settings, "project" | "key" | "warn">) {
-    this.#folder = folder;
+  constructor(place: SpoolPlace, project: string | undefined, ledger: Ledger) {
+    this.#folder = new SpoolFolder(place);
     this.#project = project;
-    this.#warn = warn;
-    this.#prefix = `events-${hashOf(project ?? key ?? "").slice(0, 8)}`;
-    openSpools.add(this.#id);
-    this.#guard(() => {
-      fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const bytes = this.#files().reduce((total, { stats }) => total + stats.size, 0);
-      if (bytes > MAX_FOLDER_BYTES) throw new Error("it is full of unsent events");
-    });
+    this.#ledger = ledger;
   }
 
-  /** Synchronous, so that the event is with the operating system before the tool's result is used. */
-  write(entry: Entry): void {
-    if (!this.#isWritable) return;
-    this.#guard(() => {
-      const segment = this.#currentSegment();
-      const { definition } = entry;
-      const tools = definition === undefined || segment.definitions.has(definition) ? [] : [definition];
-      fs.appendFileSync(segment.descriptor, `${batchJson(this.#project, [entry.json], tools)}\n`);
-      if (definition !== undefined) segment.definitions.add(definition);
-      segment.bytes += entry.bytes;
-      segment.unsettled++;
-      entry.release = () => {
-        if (--segment.unsettled > 0) return;
-        if (segment === this.#segment) this.#closeSegment();
-        this.#remove(segment.path);
-      };
-    });
+  get hasParked(): boolean {
+    return this.#parked.length > 0;
   }
 
-  /** The contents of one file whose writer has gone. */
-  leftovers(): Leftovers | undefined {
-    return this.#guard(() => {
-      const file = this.#files().find(
-        ({ name, stats }) => !this.#taken.has(name) && this.#isAbandoned(name, stats),
-      );
-      if (!file) return undefined;
-      this.#taken.add(file.name);
-      let holders = 0;
-      // A crash can leave half a line at the end.
-      const batches = fs.readFileSync(file.path, "utf8").split("\n").map(parseJson).filter(isObject);
-      const all = (field: string) =>
-        batches.flatMap((batch) => batch[field] ?? []).filter(isObject) as unknown[];
-      return {
-        events: all("events") as CallEvent[],
-        tools: all("tools") as ToolDefinition[],
-        hold: () => {
-          holders++;
-          return () => void (--holders === 0 && this.#remove(file.path));
-        },
-      };
-    });
+  get isUsable(): boolean {
+    return Date.now() >= this.#retryAt;
+  }
+
+  /** Gives each entry, in order and as far as the disk allows, a copy and its `release`. */
+  copy(entries: readonly Entry[]): void {
+    this.#inBatches(entries, (batch) => this.#append(batch));
+  }
+
+  /** Writes entries that are to leave memory, and tells how many of the first it took. `next` gives them back. */
+  park(entries: readonly Entry[]): number {
+    return this.#inBatches(entries, (batch) => this.#parkLine(this.#lineOf(batch, new Set()), batch.length));
+  }
+
+  /** These are small, so they are written even to a spool that is full. */
+  parkCounts(tally: Tally, dropped: DropReport | undefined): boolean {
+    const line = JSON.stringify({ project: this.#project, events: [], counts: tally.counts, dropped });
+    return this.#guard(() => this.#parkLine(`${line}\n`, tally.size));
+  }
+
+  /** The contents of one file: a parked one, or else one whose writer has gone. */
+  next(): Backlog | undefined {
+    for (;;) {
+      const parked = this.#parked.shift();
+      let path = parked?.path;
+      if (!path) this.#guard(() => (path = this.#folder.takeAbandoned()));
+      if (!path) return undefined;
+      const backlog = this.#read(path);
+      const found = backlog ? sizeOf(backlog) : 0;
+      if (!parked) this.#ledger.recorded += found;
+      else if (found < parked.calls) this.#accountForMissing(path, parked.calls - found);
+      if (backlog) return backlog;
+    }
+  }
+
+  /** Lets the next write try the disk, even if it has just failed. */
+  forgetErrors(): void {
+    this.#retryAt = 0;
   }
 
   close(): void {
     this.#closeSegment();
-    openSpools.delete(this.#id);
+    this.#folder.close();
+  }
+
+  #inBatches(entries: readonly Entry[], write: (batch: Entry[]) => void): number {
+    let written = 0;
+    while (written < entries.length && this.isUsable) {
+      const batch = firstEntries(entries.slice(written, written + BATCH_EVENTS), BATCH_EVENTS, BATCH_BYTES);
+      const isWritten = this.#guard(() => {
+        if (this.#bytes === undefined || this.#bytes > MAX_BYTES) this.#bytes = this.#folder.bytes();
+        if (this.#bytes > MAX_BYTES) throw new Error("it is full of unsent events");
+        write(batch);
+      });
+      if (!isWritten) break;
+      written += batch.length;
+      for (const { bytes } of batch) this.#bytes! += bytes;
+    }
+    return written;
+  }
+
+  #lineOf(batch: Entry[], known: Set<string>): string {
+    const tools: string[] = [];
+    for (const { definition } of batch) {
+      if (definition === undefined || known.has(definition)) continue;
+      known.add(definition);
+      tools.push(definition);
+    }
+    const events = batch.map(({ json }) => json);
+    return `${batchJson(this.#project, events, tools)}\n`;
+  }
+
+  #parkLine(line: string, calls: number): void {
+    const { path, descriptor } = this.#folder.create();
+    try {
+      fs.writeFileSync(descriptor, line);
+    } catch (error) {
+      this.#remove(path);
+      throw error;
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    this.#parked.push({ path, calls });
+  }
+
+  #append(batch: Entry[]): void {
+    const segment = this.#currentSegment();
+    try {
+      fs.appendFileSync(segment.descriptor, this.#lineOf(batch, segment.definitions));
+    } catch (error) {
+      // Whatever followed half a line would be lost with it.
+      this.#closeSegment();
+      if (segment.unsettled === 0) this.#remove(segment.path);
+      throw error;
+    }
+    const release = () => {
+      if (--segment.unsettled > 0) return;
+      if (segment === this.#segment) this.#closeSegment();
+      this.#remove(segment.path);
+    };
+    segment.events += batch.length;
+    segment.unsettled += batch.length;
+    for (const entry of batch) {
+      segment.bytes += entry.bytes;
+      entry.release = release;
+    }
   }
 
   #currentSegment(): Segment {
     const current = this.#segment;
-    if (current && current.bytes < SEGMENT_BYTES && Date.now() - current.openedAt < SEGMENT_LIFE_MS)
-      return current;
+    const hasRoom = current && current.events < BATCH_EVENTS && current.bytes < BATCH_BYTES;
+    if (hasRoom && Date.now() - current.openedAt < SEGMENT_LIFE_MS) return current;
     this.#closeSegment();
-    const path = join(this.#folder, `${this.#prefix}-${process.pid}-${this.#id}-${this.#segments++}.jsonl`);
-    const descriptor = fs.openSync(path, "ax", 0o600);
-    return (this.#segment = {
-      path,
-      descriptor,
-      openedAt: Date.now(),
-      bytes: 0,
-      unsettled: 0,
-      definitions: new Set(),
-    });
+    const empty = { events: 0, bytes: 0, unsettled: 0, definitions: new Set<string>() };
+    return (this.#segment = { ...this.#folder.create(), ...empty, openedAt: Date.now() });
   }
 
   #closeSegment(): void {
@@ -133,46 +173,34 @@ export class Spool {
     if (segment) this.#guard(() => fs.closeSync(segment.descriptor));
   }
 
+  #read(path: string): Backlog | undefined {
+    try {
+      return { ...parseBacklog(fs.readFileSync(path, "utf8")), release: () => this.#remove(path) };
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** A file that has gone from a folder that is still there was sent by another recorder, which then deleted it. */
+  #accountForMissing(path: string, calls: number): void {
+    if (!fs.existsSync(path) && fs.existsSync(dirname(path))) this.#ledger.delivered += calls;
+    else
+      this.#ledger.drop("unreadable", calls, "events are dropped, as their file in the spool is unreadable.");
+  }
+
   #remove(path: string): void {
     this.#guard(() => fs.rmSync(path, { force: true }));
   }
 
-  /** This project's files that belong to this user. */
-  #files() {
-    return fs.readdirSync(this.#folder).flatMap((name) => {
-      const path = join(this.#folder, name);
-      const stats = name.startsWith(this.#prefix) ? fs.lstatSync(path, { throwIfNoEntry: false }) : undefined;
-      return stats?.isFile() && stats.uid === (process.getuid?.() ?? stats.uid)
-        ? [{ name, path, stats }]
-        : [];
-    });
-  }
-
-  #isAbandoned(name: string, stats: fs.Stats): boolean {
-    const [, , pid, id = ""] = name.split("-");
-    if (Number(pid) === process.pid) return !openSpools.has(id);
-    return Date.now() - stats.mtimeMs > ABANDONED_MS || !isRunning(Number(pid));
-  }
-
-  #guard<Result>(work: () => Result): Result | undefined {
+  #guard(work: () => unknown): boolean {
     try {
-      return work();
+      work();
+      return true;
     } catch (error) {
-      if (this.#isWritable) {
-        this.#warn(
-          `cannot use the spool folder (${(error as Error).message}). Events are queued in memory only.`,
-        );
-      }
-      this.#isWritable = false;
-      return undefined;
+      this.#retryAt = Date.now() + RETRY_MS;
+      const problem = `cannot use the spool folder (${(error as Error).message}). Events are queued in memory.`;
+      this.#ledger.warnOnce(problem, "spool");
+      return false;
     }
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }

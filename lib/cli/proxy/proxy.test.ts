@@ -103,16 +103,16 @@ test("with no handshake, a JSON-RPC error is recorded", async () => {
 });
 
 test("a server that dies in mid-call while toolfault is down is reported by the next proxy", async () => {
-  const { proxy, receiver, spool } = await setting();
-  const { child, ended } = proxy(
-    script("process.stdin.on('data', () => process.exit(9))"),
-    (await vacantAddress()).url,
-  );
+  const { proxy, spool } = await setting();
+  const { url, port } = await vacantAddress();
+  const { child, ended } = proxy(script("process.stdin.on('data', () => process.exit(9))"), url);
   child.stdin.write(CALL);
   expect(await ended).toMatchObject({ code: 9, stderr: expect.stringContaining("cannot reach") });
   expect(readdirSync(spool)).toHaveLength(1);
 
-  await proxy(script("")).ended;
+  const receiver = await startReceiver([], { port });
+  onTestFinished(async () => void (await receiver.close()));
+  await proxy(script(""), url).ended;
   expect(receiver.events()).toMatchObject([
     { class: "unavailable", message: expect.stringContaining("code 9") },
   ]);
