@@ -188,13 +188,11 @@ const MESSAGES: Partial<Record<FailureClass, string[]>> = {
   ],
   declined: [
     "That path is denied by your permission settings.",
-    "Answer questions?",
     "User rejected the call: it would time out",
     "PreToolUse:Write hook error: no writes here",
     "Blocked by policy",
     "Tool call rejected: not on a Friday",
     "The prompt was stopped by the content filter",
-    "no, we should keep the old name",
   ],
   cancelled: [
     "Not run because an earlier call failed",
@@ -254,11 +252,31 @@ test.each<[string, string, FailureClass]>([
   ["Bash", "try the other script instead", "declined"],
   ["Bash", "Gatekeeper: user rejected the call", "declined"],
   ["BashOutput", "No such shell: 4", "not_found"],
-])("%s saying %j is %s", (tool, message, expected) => expect(failed({ tool, message })).toBe(expected));
+  ["AskUserQuestion", "Answer questions?", "declined"],
+  ["mcp__shop__lookup", "no, we should keep the old name", "declined"],
+  ["mcp__shop__lookup", "Permission to use mcp__shop__lookup has been denied.", "declined"],
+])("in Claude Code, %s saying %j is %s", (tool, message, expected) => {
+  expect(failed({ tool, message, source: "claude-code" })).toBe(expected);
+});
+
+test.each([
+  ["Permission to read bucket reports was denied", "denied"],
+  ["Blocked: sender IP is on a blocklist", "denied"],
+  ["Command contains invalid characters", "invalid_input"],
+  ["Command rejected: unknown parameter speed", "invalid_input"],
+  ["Contains unsupported syntax", "invalid_input"],
+  ["Please give an airport code", "invalid_input"],
+  ["I need a valid date, and that one is invalid", "invalid_input"],
+])("from a developer's tool, %j is %s, however the tool is named", (message, expected) => {
+  for (const tool of ["book_flight", "BookFlight"])
+    for (const source of [undefined, "middleware", "otlp:gen-ai"])
+      expect(failed({ tool, message, source })).toBe(expected);
+  expect(failed({ tool: "mcp__air__BookFlight", message, source: "claude-code" })).toBe(expected);
+});
 
 test("only a coding agent's own tools pass on what a person typed", () => {
   const message = "I think we should do the other one";
-  expect(failed({ tool: "Bash", message })).toBe("declined");
+  expect(failed({ tool: "Bash", message, source: "stream-json" })).toBe("declined");
   expect(failed({ tool: "find_city", message: "I need a bigger map" })).not.toBe("declined");
 });
 

@@ -1,24 +1,25 @@
 import type { FailureClass } from "./classes";
 import { plainError, statementOf } from "./error-text";
 import type { CallEvent } from "./event";
-import { CLASS_BY_CODE, classOfStatus, CODE_IN_TEXT, STATUS_IN_TEXT } from "./rules/codes";
 import {
-  HARNESS_RULES,
-  NAME_REFUSED,
+  ANY_TOOL_RULES,
+  BUILT_IN_TOOL_RULES,
+  CLAUDE_CODE_SOURCES,
+  isBuiltInTool,
   PERSON_REPLYING,
   PERSON_SPEAKING,
-  REFUSED_FOR_A_REASON,
-  SHELL_NOTE_RULES,
-} from "./rules/harness";
+} from "./rules/claude-code";
+import { CLASS_BY_CODE, classOfStatus, CODE_IN_TEXT, STATUS_IN_TEXT } from "./rules/codes";
+import { HARNESS_RULES, NAME_REFUSED, REFUSED_FOR_A_REASON, SHELL_NOTE_RULES } from "./rules/harness";
 import { OTHER_LANGUAGE_RULES } from "./rules/languages";
 import { MESSAGE_RULES, OVERRIDING_RULES, VALIDATORS } from "./rules/messages";
 import { firstMatch, toWords, type Rule } from "./rules/rule";
 import { BARE_KEY, WEAK_RULES } from "./rules/weak";
-import { isBuiltInTool, isReadingTool, isShellTool, ownName } from "./tool-kinds";
+import { isReadingTool, isShellTool, ownName } from "./tool-kinds";
 
 export type ClassifiableCall = Pick<
   CallEvent,
-  "tool" | "isError" | "class" | "message" | "errorCode" | "httpStatus" | "stopReason" | "input"
+  "tool" | "isError" | "class" | "message" | "errorCode" | "httpStatus" | "stopReason" | "input" | "source"
 >;
 
 export const CUT_OFF = new Set(["max_tokens", "model_context_window_exceeded"]);
@@ -56,18 +57,23 @@ function classOfCode(code: string | undefined): FailureClass | undefined {
   return CLASS_BY_CODE.get(code) ?? firstMatch(MESSAGE_RULES, text) ?? firstMatch(WEAK_RULES, text);
 }
 
-function byMessage({ tool, message = "" }: ClassifiableCall, text: string): FailureClass | undefined {
+function byMessage({ tool, source, message = "" }: ClassifiableCall, text: string): FailureClass | undefined {
   if (text === "") return undefined;
   const start = text.slice(0, EXAMINED_LENGTH);
   const startWords = toWords(start);
   if (REFUSED_FOR_A_REASON.test(startWords) && VALIDATORS.pattern.test(startWords)) return "invalid_input";
-  const byHarness = firstMatch(HARNESS_RULES, startWords);
+  const isClaudeCode = CLAUDE_CODE_SOURCES.has(source);
+  const isBuiltIn = isClaudeCode && isBuiltInTool(tool);
+  const byHarness =
+    (isClaudeCode ? firstMatch(ANY_TOOL_RULES, startWords) : undefined) ??
+    (isBuiltIn ? firstMatch(BUILT_IN_TOOL_RULES, startWords) : undefined) ??
+    firstMatch(HARNESS_RULES, startWords);
   if (byHarness === "command_failed") return byShellNote(text);
   if (byHarness) return byHarness;
   if (refusesName(start, tool)) return "unknown_tool";
-  if (isSaidByPerson(text, PERSON_REPLYING)) return "declined";
+  if (isClaudeCode && isSaidByPerson(text, PERSON_REPLYING)) return "declined";
   // Other tools say "please", "we" and "you" in their own errors.
-  const mayBePerson = isBuiltInTool(tool) && isSaidByPerson(text, PERSON_SPEAKING);
+  const mayBePerson = isBuiltIn && isSaidByPerson(text, PERSON_SPEAKING);
   if (isCommandOutput(tool, message)) return mayBePerson ? "declined" : byShellNote(text);
 
   const statement = withoutName(statementOf(text).slice(0, EXAMINED_LENGTH), tool);

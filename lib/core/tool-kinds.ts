@@ -16,11 +16,6 @@ export function isReadingTool(tool: string): boolean {
   return READER.test(toWords(ownName(tool)));
 }
 
-/** A coding agent's own tool, such as `Edit`, as opposed to one that a developer wrote. */
-export function isBuiltInTool(tool: string): boolean {
-  return /^[A-Z][A-Za-z]{1,30}$/.test(tool);
-}
-
 /** Without the name of its server, which may be "shell" or "logs" for tools of any kind. */
 export function ownName(tool: string): string {
   return tool.split("__").at(-1) ?? tool;

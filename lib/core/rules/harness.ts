@@ -4,7 +4,7 @@ const EXIT = "(?:exit|return) (?:code|status):? -?[1-9]\\d{0,9}";
 const AFTER_EXIT = `(?:${EXIT}\\s{1,3})?`;
 
 /**
- * What an agent's runtime says about a call, as opposed to what the tool said. These come first,
+ * What any agent's runtime says about a call, in words that no tool would use. These come first,
  * because the rest of such a message is a person's words or a program's output, and may say anything.
  */
 export const HARNESS_RULES: readonly Rule[] = [
@@ -13,34 +13,19 @@ export const HARNESS_RULES: readonly Rule[] = [
     `${AFTER_EXIT}\\[?(?:the )?(?:request|tool|command|operation|execution|task|call)(?: call| use| execution)? (?:was |has been )?(?:interrupted|cancell?ed|aborted)(?! (?:due to|because of|after) … (?:time ?out|\\d))`,
     "\\[?(?:interrupted|cancell?ed|aborted)(?= by|:|\\.?$)",
     "(?:the )?user (?:has )?(?:interrupted|cancell?ed|aborted|stopped)",
-    "(?:sibling|parallel) tool call",
-    "streaming fallback",
     "\\[?tool result (?:is )?missing",
     "(?:tool )?permission … stream closed",
   ),
   opening(
     "declined",
     "(?:\\w{1,20}: )?(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:does not want|did not (?:approve|allow|confirm|answer)|denied|declined|rejected|refused|skipped|chose (?:not|to)|dismissed)",
-    "(?:the |this )?(?:tool|action|command|edit|plan)(?: use| call| execution)? (?:was |has been )?(?:rejected|declined|denied|not approved)",
+    "(?:the |this )?tool(?: use| call| execution)? (?:was |has been )?(?:rejected|declined|denied|not approved)",
     "(?:permission )?(?:denied|rejected|declined|blocked) by (?:the |a )?(?:user|human|operator|policy|hook|rule|guardrail)",
-    "permission (?:to (?:use|read|edit|write|run)|for this|request|prompt|service)",
     "(?:tool )?permission … (?:not granted|auto-denied)",
     "\\w{1,20} requested permissions?",
-    "(?:this|the) … (?:requires?|needs) (?:\\w{1,10} )?(?:approval|confirmation)",
     "(?!exit code)[^\\n:]{1,160} (?:requires? (?:manual |explicit )?approval|cannot be auto-(?:allowed|approved))",
     "pre tool use",
     "hook … (?:denied|blocked)",
-    "(?:\\w{1,12} ){0,2}(?:operation|command|execution) (?:was )?(?:blocked|stopped) by",
-    "blocked:",
-    "\\[[^\\]\\n]{1,200}\\]: blocked",
-    "[^\\n]{1,300} was blocked\\. for security",
-    // A check of a command line before it runs, which nobody was there to overrule.
-    "(?:\\w{1,10} )?command contains",
-    "contains … (?:substitution|expansion|obfuscation|statement|subshell|syntax)",
-    "dangerous \\w{1,12} (?:operation|command)|unhandled node type",
-    "[^\\n:]{1,160} (?:can|could) hide (?:arguments|commands)",
-    // With nobody to ask, a runtime answers with the question that it would have asked.
-    "(?:exit|enter|answer|allow|approve) [a-z ]{3,30}\\?$",
   ),
   opening(
     "timeout",
@@ -79,19 +64,3 @@ export const SHELL_NOTE_RULES: readonly Rule[] = [
   words("cancelled", "request interrupted by user", "command was aborted before completion"),
   words("timeout", "command timed out after"),
 ];
-
-/** Some runtimes pass on the reason that a person typed for refusing a call, with nothing around it. */
-export const PERSON_SPEAKING = words(
-  "declined",
-  // Programs say these too, but in whole sentences.
-  "^(?:please|wait|stop|ok|okay|instead|do not|just|use|you|skip|leave|keep)(?![^\\n]{0,600}\\.$)",
-  "(?:i|we) (?:do|need|want|think|meant?|said|should|have|already|will|would)",
-  "you (?:should|forgot|missed)|instead$|^that['’]?s",
-  "should (?:i|we)",
-);
-
-/** No tool begins an error like this, so these words count for more than any that follow. */
-export const PERSON_REPLYING = words(
-  "declined",
-  "^(?:(?:no|nope|wait),|hmm+|actually|hold on|let'?s|why|can (?:you|we)|i (?:do not (?:want|like|think)|want|would|meant|said))",
-);

@@ -192,6 +192,8 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "denied",
     "(?:permissions?|access) (?:is |was )?(?:denied|refused|restricted|error)",
     "access … (?:denied|not allowed|blocked)",
+    "permission (?:to|for) … (?:denied|refused|revoked)",
+    "(?:is|are) (?:on|in) (?:an? |the |our )?(?:block|black|deny)[ -]?list|(?:block|black|deny)[ -]?listed",
     "unauthori[sz]ed|unauthenticated|forbidden",
     "not (?:authori[sz]ed|authenticated|logged in|signed in|authed)",
     "operation not permitted",

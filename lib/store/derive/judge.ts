@@ -16,7 +16,7 @@ import { classWithout } from "./misread";
 import type { Judgement } from "./verdict";
 
 /** Raise this when a rule changes what is derived: stored failures are then judged again at start. */
-export const RULES_VERSION = 1;
+export const RULES_VERSION = 2;
 
 const MAX_VIOLATIONS = 20;
 
@@ -102,6 +102,7 @@ function failureOf(row: CallRow): Failure {
     errorCode: row.errorCode ?? undefined,
     httpStatus: row.httpStatus ?? undefined,
     stopReason: row.stopReason ?? undefined,
+    source: row.source ?? undefined,
     input: recorded?.input,
     altered: recorded?.altered,
   };
