@@ -55,6 +55,7 @@ export const eventSchema = z
       detail: optional(text),
       input: z.unknown().optional(),
       altered: optional(z.array(text).overwrite((pointers) => (pointers.length > 1_000 ? [""] : pointers))),
+      allowed: optional(z.array(text)),
       toolUseId: label,
       toolVersion: label,
       turn: label,

@@ -1,33 +1,46 @@
 import type { CallEvent } from "./event";
 import { LIMITS } from "./limits";
-import { withoutInputSecrets } from "./mask-values";
-import { defaultRedactor, type Redactor } from "./redact";
+import { withoutSecrets } from "./mask-values";
+import { createRedactor, defaultRedactor, type Redactor } from "./redact";
 import { cleanText, snapshot } from "./snapshot";
+import { cut } from "./text";
+
+const ERROR_FIELDS = [
+  ["message", LIMITS.messageLength],
+  ["detail", LIMITS.detailLength],
+  ["errorCode", LIMITS.nameLength],
+  ["requestId", LIMITS.nameLength],
+] as const;
 
 /** The event with its free text redacted, well formed and cut. Senders and the server both apply it. */
-export function cleanEvent(event: CallEvent, redactor: Redactor = defaultRedactor): CallEvent {
+export function cleanEvent(event: CallEvent, rules: Redactor = redactorFor(event)): CallEvent {
   const clean = { ...event };
-  const { errorCode, requestId, input, altered } = event;
-  if (input !== undefined) {
-    const copy = snapshot(input, redactor);
+  const allowed = new Set<string>();
+  const redactor = rules.noting(allowed);
+  const { input, altered } = event;
+  const copy = input === undefined ? undefined : snapshot(input, redactor);
+  if (copy) {
     clean.input = copy.value;
     if (copy.altered.length > 0) clean.altered = [...new Set([...(altered ?? []), ...copy.altered])];
   }
-  if (altered && (input === undefined || clean.altered?.length === 0)) delete clean.altered;
-  if (event.message !== undefined) cleanErrorText(clean, "message", LIMITS.messageLength);
-  if (event.detail !== undefined) cleanErrorText(clean, "detail", LIMITS.detailLength);
-  if (errorCode !== undefined) clean.errorCode = cleanText(errorCode, LIMITS.nameLength, redactor);
-  if (requestId !== undefined) clean.requestId = cleanText(requestId, LIMITS.nameLength, redactor);
-  return clean;
-
-  function cleanErrorText(target: CallEvent, field: "message" | "detail", limit: number): void {
-    // Of a result that did not fail, nothing is kept.
-    if (!isFailure(event)) return void delete target[field];
-    const text = cleanText(event[field]!, limit, redactor);
-    target[field] = target.altered
-      ? cleanText(withoutInputSecrets(text, input, redactor), limit, redactor)
-      : text;
+  if (altered && (!copy || clean.altered?.length === 0)) delete clean.altered;
+  // Of a result that did not fail, nothing is kept.
+  if (!isFailure(event) && (event.message ?? event.detail) !== undefined) {
+    delete clean.message;
+    delete clean.detail;
   }
+  for (const [field, limit] of ERROR_FIELDS) {
+    const text = clean[field];
+    if (text === undefined) continue;
+    clean[field] = cleanText(withoutSecrets(cut(text, 2 * limit), copy?.secrets ?? []), limit, redactor);
+  }
+  if (allowed.size > 0) clean.allowed = [...allowed];
+  return clean;
+}
+
+/** What a sender chose to keep is not redacted by those who pass the event on. */
+function redactorFor({ allowed }: CallEvent): Redactor {
+  return allowed ? createRedactor({ allow: allowed }) : defaultRedactor;
 }
 
 export function isFailure(event: Pick<CallEvent, "isError" | "class">): boolean {

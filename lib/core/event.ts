@@ -31,6 +31,8 @@ export interface CallEvent {
   input?: unknown;
   /** JSON Pointers of input values that were cut or redacted. */
   altered?: string[];
+  /** Values that look like secrets and that the sender's `redact.allow` keeps. The server keeps them too. */
+  allowed?: string[];
   /** The source's own id, verbatim. */
   toolUseId?: string;
   toolVersion?: string;

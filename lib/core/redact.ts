@@ -1,118 +1,122 @@
-export const REDACTED = "[redacted]";
+import { commands } from "./secrets/commands";
+import { byPattern, type Finder, type Span } from "./secrets/finder";
+import { namedValues } from "./secrets/named-values";
+import { certaintyOf } from "./secrets/names";
+import { PATTERN_FINDERS } from "./secrets/patterns";
+import { sqlInserts } from "./secrets/sql-inserts";
+import { isSecretValue, REDACTED } from "./secrets/values";
+
+export { REDACTED };
 
 export interface RedactionOptions {
   /** Every match is removed, from any recorded text and from error text for the model. */
   patterns?: readonly RegExp[];
   /** Values under these keys are removed. Letter case, `_` and `-` are ignored. */
   keys?: readonly string[];
+  /** What the built-in rules take for a secret is kept if its value or its key is one of these, or matches one. */
+  allow?: readonly (string | RegExp)[];
 }
 
 export interface Redactor {
+  /** The text with its secrets replaced. */
   text(text: string): string;
-  isSecretKey(key: string): boolean;
+  /** Where the secrets are: in order, and apart from each other. */
+  find(text: string): Span[];
+  /** Whether the value of a field is a secret as a whole. */
+  isSecret(key: string, value: unknown): boolean;
+  /** The same redactor, which adds to `kept` each value that it spares because of `allow`. */
+  noting(kept: Set<string>): Redactor;
 }
 
-/** Tested on a key in lower case without separators. A page token or a token count is no secret. */
-const SECRET_KEY =
-  /(passw(or)?d|passphrase|secret|(api|access|private|secret|signing|encryption|account|subscription)key|(access|auth|api|refresh|bearer|session|security|^id|bot|github|gitlab|slack|npm|private)token|^token|^jwt|^(proxy)?authorization|^(set)?cookies?|credentials?|connectionstring)$/;
-
-const SECRET_NAME =
-  "(?:passw(?:or)?d|passphrase|secret|(?:api|access|private|secret|signing|account)[_-]?key|(?:access|auth|api|refresh|session|security|bot|github|gitlab|gh|slack|npm|private)[_-]?token|(?<![\\w-])token|toolfault_(?:key|admin_token))";
-
-/**
- * Each pattern runs in linear time. Its first group, if it has one, is context that is kept.
- * Every match holds the clue, which is much quicker to look for. A clue ends in one of the `CLUE_ENDS` for its flags.
- */
-const SECRETS: readonly [clue: RegExp, ...patterns: RegExp[]][] = [
-  [
-    /-----B/,
-    /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[^-]|-(?!----)){0,16000}(?:-----END [A-Z ]{0,40}-----)?/g,
-  ],
-  [/:\/\//, /(:\/\/[^\s:/@]{0,200}:)[^\s/]{1,200}(?=@)/g],
-  [
-    /authorization\\?["']?\s{0,3}[:=]/i,
-    /(\bauthorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:Bearer|Basic|Token|Bot) )[\w.~+/-]{4,}=*/gi,
-  ],
-  [/B(?=earer |asic )/, /\b((?:Bearer|Basic) )(?=[\w.~+/-]{0,200}[\d=])[\w.~+/-]{12,}=*/g],
-  [/cookie:/i, /(\b(?:set-)?cookie: )[\w.-]{1,100}=[^\n"'\\]+/gi],
-  [
-    /[sr]k[-_]/,
-    /\b(?:sk-ant-|sk-proj-|[sr]k_live_|[sr]k_test_)[\w-]{8,}/g,
-    /\b(?:sk|rk)[-_](?=[\w-]{0,100}\d)[\w-]{16,}/g,
-  ],
-  [
-    /gh[pousr]_|_pat_|glpat-|xox.-|xapp-|npm_|whsec_|tfk_|hf_|AI(?=za)|ya29\.|sume_/,
-    /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|npm_(?=[A-Za-z0-9]{30})|whsec_|tfk_|hf_(?=[A-Za-z0-9]{30})|AIza|ya29\.|sume_(?:live|test)_)[\w+/=-]{16,}/g,
-  ],
-  [/A[KS]I/, /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
-  [/eyJ/, /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g],
-  [/hooks\./, /(hooks\.slack\.com\/services\/)[\w/]+/g],
-  [/key=|sig=|ture=/i, /([?&](?:key|sig|signature|x-amz-signature)=)[^\s&"'\\]{8,}/gi],
-  [
-    /(?:passw(?:or)?d|passphrase|secret|key|token|pwd)\\?["']?\s{0,3}[:=]/i,
-    new RegExp(`(${SECRET_NAME}\\\\?["']?\\s{0,3}[:=]\\s{0,3}\\\\?["'])[^"'\\\\\\n]{4,}`, "gi"),
-    new RegExp(`((?:${SECRET_NAME}|;\\s?pwd)=)[^\\s"'&;,\\\\]{4,}`, "gi"),
-    new RegExp(`(${SECRET_NAME}: )(?=[\\w+/.-]{0,200}\\d)[\\w+/.=-]{6,}`, "gi"),
-  ],
-  [/--(?=password|token|api-key)/, /(--(?:password|token|api-key) )(?!-)[^\s"'\\]{4,}/g],
-];
-
-const CLUE_ENDS = { "": "[-_./BIJ]", i: "[:=]" };
-
-/** All of the clues at once. Ordinary text is skimmed for their last characters, which are rare. */
-const ANY_CLUE = Object.entries(CLUE_ENDS).map(([flags, ends]) => {
-  const clues = SECRETS.flatMap(([clue]) => (clue.flags === flags ? clue.source : []));
-  return new RegExp(`${ends}(?<=${clues.join("|")})`, flags);
-});
+const FINDERS = [namedValues, commands, sqlInserts, ...PATTERN_FINDERS].map(({ clue, find }) => ({
+  clue: new RegExp(clue, "i"),
+  find,
+}));
+const ANY_CLUE = new RegExp(FINDERS.map(({ clue }) => clue.source).join("|"), "i");
 const SHORTEST_SECRET = 6;
-const REMEMBERED_KEYS = 1_000;
 
 const normalizeKey = (key: string): string => key.toLowerCase().replace(/[_\-. ]/g, "");
+const stateless = (pattern: RegExp): RegExp => new RegExp(pattern, pattern.flags.replace(/[dgy]/g, ""));
 
-export function createRedactor({ patterns = [], keys = [] }: RedactionOptions = {}): Redactor {
-  const extraPatterns = patterns.map(
-    (pattern) => new RegExp(pattern, `${pattern.flags.replace(/[gy]/g, "")}g`),
-  );
-  const keyPatterns = keys.map(assignmentTo);
-  const extraKeys = new Set(keys.map(normalizeKey));
-  const verdicts = new Map<string, boolean>();
-  return {
-    text(text) {
-      let clean = text;
-      if (text.length >= SHORTEST_SECRET && ANY_CLUE.some((clues) => clues.test(text))) {
-        for (const [clue, ...patterns] of SECRETS)
-          if (clue.test(clean)) for (const pattern of patterns) clean = clean.replace(pattern, keepContext);
-      }
-      for (const pattern of keyPatterns) clean = clean.replace(pattern, keepContext);
-      for (const pattern of extraPatterns) clean = clean.replace(pattern, (match) => match && REDACTED);
-      return clean;
-    },
-    isSecretKey(key) {
-      let verdict = verdicts.get(key);
-      if (verdict === undefined) {
-        const name = normalizeKey(key);
-        verdict = SECRET_KEY.test(name) || extraKeys.has(name);
-        if (verdicts.size < REMEMBERED_KEYS && key.length < 100) verdicts.set(key, verdict);
-      }
-      return verdict;
-    },
-  };
+export function createRedactor({ patterns = [], keys = [], allow = [] }: RedactionOptions = {}): Redactor {
+  const ownKeys = new Set(keys.map(normalizeKey).filter(Boolean));
+  const ownFinders = [...patterns.map(byOwnPattern), ...(ownKeys.size > 0 ? [byOwnKeys(ownKeys)] : [])];
+  const allowedTexts = new Set(allow.filter((item) => typeof item === "string"));
+  const allowedKeys = new Set([...allowedTexts].map(normalizeKey));
+  const allowedPatterns = allow.filter((item) => typeof item !== "string").map(stateless);
+
+  function redactorFor(kept?: Set<string>): Redactor {
+    function isAllowed(value: string, key?: string): boolean {
+      const allowed =
+        allowedTexts.has(value) ||
+        (key !== undefined && allowedKeys.has(normalizeKey(key))) ||
+        allowedPatterns.some((pattern) => pattern.test(value) || (key !== undefined && pattern.test(key)));
+      if (allowed) kept?.add(value);
+      return allowed;
+    }
+
+    function find(text: string): Span[] {
+      const mayHoldSecret = text.length >= SHORTEST_SECRET && ANY_CLUE.test(text);
+      if (!mayHoldSecret && ownFinders.length === 0) return [];
+      const builtIn = (mayHoldSecret ? FINDERS : [])
+        .flatMap((finder) => (finder.clue.test(text) ? finder.find(text) : []))
+        .filter(({ start, end, name }) => !isAllowed(text.slice(start, end), name));
+      return joined([...builtIn, ...ownFinders.flatMap((findOwn) => findOwn(text))]);
+    }
+
+    const redactor: Redactor = {
+      find,
+      text: (text) => withoutSpans(text, find(text)),
+      isSecret(key, value) {
+        if (value === null || value === "" || typeof value === "boolean") return false;
+        if (ownKeys.size > 0 && ownKeys.has(normalizeKey(key))) return true;
+        const certainty = certaintyOf(key);
+        if (!certainty) return false;
+        if (typeof value !== "object")
+          return isSecretValue(certainty, String(value)) && !isAllowed(String(value), key);
+        // What a `token` or an `auth` holds is judged field by field.
+        return (certainty === "certain" || /cookies?$|cred\w*$|secrets$/i.test(key)) && !isAllowed(key, key);
+      },
+      noting: (notes) => (allow.length > 0 ? redactorFor(notes) : redactor),
+    };
+    return redactor;
+  }
+  return redactorFor();
+}
+
+export function withoutSpans(text: string, spans: readonly Span[]): string {
+  if (spans.length === 0) return text;
+  const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
+  return [...kept, text.slice(spans.at(-1)!.end)].join(REDACTED);
+}
+
+function joined(spans: Span[]): Span[] {
+  const apart: Span[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = apart.at(-1);
+    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
+    else if (span.end > span.start) apart.push(span);
+  }
+  return apart;
+}
+
+function byOwnPattern(pattern: RegExp): Finder["find"] {
+  const everyMatch = new RegExp(pattern, `${stateless(pattern).flags}g`);
+  return (text) =>
+    [...text.matchAll(everyMatch)].map(({ 0: match, index }) => ({
+      start: index,
+      end: index + match.length,
+    }));
 }
 
 /** Finds `key=value` and `"key": "value"` in text, such as JSON that was sent as a string. */
-function assignmentTo(key: string): RegExp {
-  const name = [...normalizeKey(key)]
-    .map((letter) => letter.replace(/[$()*+?[\\\]^{|}]/, "\\$&"))
-    .join("[_-]?");
-  const quoted = `(?<=["'])[^"'\\\\\\n]+`;
-  return new RegExp(
-    `(\\b${name}\\\\?["']?\\s{0,3}[:=]\\s{0,3}(?:\\\\?["'])?)(?:${quoted}|[^\\s"'&;,}\\\\]+)`,
-    "gi",
+function byOwnKeys(keys: Set<string>): Finder["find"] {
+  const names = [...keys].map((key) =>
+    [...key].map((letter) => letter.replace(/[$()*+?[\\\]^{|}]/, "\\$&")).join("[_-]?"),
   );
-}
-
-function keepContext(_match: string, context: unknown): string {
-  return typeof context === "string" ? context + REDACTED : REDACTED;
+  const value = `(?:\\\\?["']([^"'\\\\\\n]+)|([^\\s"'&;,}\\\\]+))`;
+  return byPattern(/./, new RegExp(`\\b(?:${names.join("|")})\\\\?["']?\\s{0,3}[:=]\\s{0,3}${value}`, "i"))
+    .find;
 }
 
 export const defaultRedactor = createRedactor();

@@ -1,31 +1,38 @@
 import { setOwn, type JsonObject } from "./json";
 import { LIMITS } from "./limits";
 import { toPointer } from "./pointer";
-import { defaultRedactor, REDACTED, type Redactor } from "./redact";
+import { defaultRedactor, REDACTED, withoutSpans, type Redactor } from "./redact";
+import { keyThatNames, leavesOf, secretsInList } from "./secrets/fields";
+import type { Span } from "./secrets/finder";
 import { cut, wellFormed } from "./text";
 
 export interface Snapshot {
   value: unknown;
   /** JSON Pointers of the values that differ from the original. */
   altered: string[];
+  /** What was redacted, so that it can be taken out of an error that repeats it. */
+  secrets: string[];
 }
 
 const CUT = "[cut]";
+/** How far past a cut secrets are looked for. */
+const OVERREAD = 4_096;
 
 /** Redacts before cutting, so that a cut cannot leave half of a secret unrecognised. */
 export function cleanText(text: string, limit: number, redactor: Redactor = defaultRedactor): string {
-  return cut(wellFormed(redactor.text(cut(text, limit + 4_096))), limit);
+  return cut(wellFormed(redactor.text(cut(text, limit + OVERREAD))), limit);
 }
 
 /** A bounded, redacted, storable JSON copy of any value. Never throws. */
 export function snapshot(original: unknown, redactor: Redactor = defaultRedactor): Snapshot {
   const copier = new Copier(redactor);
   const value = copier.copy(original);
-  return { value, altered: copier.altered ? [...copier.altered] : [] };
+  return { value, altered: copier.altered ? [...copier.altered] : [], secrets: copier.secrets };
 }
 
 class Copier {
   altered?: Set<string>;
+  readonly secrets: string[] = [];
   readonly #redactor: Redactor;
   readonly #path: (string | number)[] = [];
   readonly #ancestors: object[] = [];
@@ -35,8 +42,13 @@ class Copier {
     this.#redactor = redactor;
   }
 
-  copy(value: unknown): unknown {
+  /** `key` is the name that says what the value is, and `owner` the object that holds it. */
+  copy(value: unknown, key?: string, owner?: JsonObject): unknown {
     this.#budget -= 4;
+    if (key !== undefined && this.#redactor.isSecret(key, value)) {
+      this.secrets.push(...leavesOf(value));
+      return this.#changed(REDACTED);
+    }
     if (typeof value === "string") return this.#copyText(value);
     if (value === null || typeof value === "boolean") return value;
     if (typeof value === "number") return Number.isFinite(value) ? value : this.#changed(String(value));
@@ -48,7 +60,9 @@ class Copier {
     ancestors.push(value);
     try {
       if (value instanceof Date) return Date.prototype.toJSON.call(value);
-      return Array.isArray(value) ? this.#copyArray(value) : this.#copyObject(value as JsonObject);
+      return Array.isArray(value)
+        ? this.#copyArray(value, key, owner)
+        : this.#copyObject(value as JsonObject, key);
     } catch {
       this.#path.length = depth;
       return this.#changed("[unreadable]");
@@ -65,23 +79,32 @@ class Copier {
   #copyText(text: string): string {
     // Short values outlive a long sibling: they are the ones that findings are made of.
     const limit = Math.min(LIMITS.inputStringLength, Math.max(this.#budget / 2, 200));
-    const clean = cleanText(text, Math.floor(limit), this.#redactor);
+    const read = cut(text, Math.floor(limit) + OVERREAD);
+    const clean = cut(wellFormed(this.#without(read, this.#redactor.find(read))), Math.floor(limit));
     this.#budget -= clean.length;
     return clean === text ? text : this.#changed(clean);
   }
 
-  #copyArray(items: unknown[]): unknown[] {
+  #without(text: string, spans: Span[]): string {
+    for (const { start, end } of spans) this.secrets.push(text.slice(start, end));
+    return withoutSpans(text, spans);
+  }
+
+  #copyArray(items: unknown[], key?: string, owner?: JsonObject): unknown[] {
     const result: unknown[] = [];
+    const inItems = secretsInList(items, owner, this.#redactor);
     for (let index = 0; index < items.length; index++) {
       if (this.#budget <= 0) return this.#changed(result);
       this.#path.push(index);
-      result.push(this.copy(items[index]));
+      const spans = inItems?.get(index);
+      const item = spans ? this.#changed(this.#without(items[index] as string, spans)) : items[index];
+      result.push(this.copy(item, key));
       this.#path.pop();
     }
     return result;
   }
 
-  #copyObject(object: JsonObject): JsonObject {
+  #copyObject(object: JsonObject, ownKey?: string): JsonObject {
     const result: JsonObject = {};
     for (const key of Object.keys(object)) {
       if (this.#budget <= 0) return this.#changed(result);
@@ -91,9 +114,7 @@ class Copier {
       this.#budget -= cleanKey.length;
       this.#path.push(cleanKey);
       if (cleanKey !== key) this.#changed(undefined);
-      const isSecret =
-        value !== null && value !== "" && typeof value !== "boolean" && this.#redactor.isSecretKey(key);
-      setOwn(result, cleanKey, isSecret ? this.#changed(REDACTED) : this.copy(value));
+      setOwn(result, cleanKey, this.copy(value, keyThatNames(key, object, ownKey, this.#redactor), object));
       this.#path.pop();
     }
     return result;

@@ -42,6 +42,7 @@ function eventOf(item: unknown, context: FormatContext): CallEvent | undefined {
   const notText = TEXT_FIELDS.find((field) => field in event && typeof event[field] !== "string");
   if (notText) return void context.refuse(`an event's "${notText}" is not a string`);
   if (!Array.isArray(event.altered)) delete event.altered;
+  event.allowed = Array.isArray(event.allowed) ? event.allowed.map(String) : undefined;
   const { time, estimated } = context.momentOf(event.at);
   return { ...event, at: new Date(time).toISOString(), ...(estimated && { atEstimated: true }) } as CallEvent;
 }

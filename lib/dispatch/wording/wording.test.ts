@@ -132,5 +132,5 @@ test("with no inputs recorded, a value is left out in another case and in a URL 
   );
   const { call, events } = await harness([tool], { recordInputs: "never" });
   await call({ name: "Zoë Kim" });
-  expect((await events())[0]!.message).toContain("No [value] at /people?q=[value] or /people/[value].");
+  expect(JSON.stringify(await events())).not.toMatch(/kim/i);
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { explain } from "../../api/errors";
 import { definitionSchema, eventSchema, type Receipt } from "../../api/events";
+import { cleanDefinition } from "../../core/clean-definition";
 import { cleanEvent } from "../../core/clean-event";
 import { toolVersionOf } from "../../core/ids";
 import { LIMITS } from "../../core/limits";
-import { defaultRedactor } from "../../core/redact";
 import { formatTime } from "../../core/time";
 import { isFailure, toRow, type CallRow } from "../call-row";
 import { mapInSlices } from "../in-slices";
@@ -54,9 +54,7 @@ export function checkDefinitions(tools: unknown[]): Promise<Checked<Definition>>
     const parsed = definitionSchema.safeParse(tool);
     if (!parsed.success) return explain(parsed.error);
     try {
-      const definition = JSON.stringify(parsed.data, (_key, value: unknown) =>
-        typeof value === "string" ? defaultRedactor.text(value) : value,
-      );
+      const definition = JSON.stringify(cleanDefinition(parsed.data));
       if (definition.length > LIMITS.definitionSize)
         return `must be at most ${LIMITS.definitionSize} characters of JSON`;
       return { tool: parsed.data.name, version: toolVersionOf(parsed.data), definition };

@@ -1,0 +1,80 @@
+import type { JsonObject } from "../json";
+import type { Redactor } from "../redact";
+import type { Span } from "./finder";
+import { MAX_NAME_LENGTH } from "./names";
+
+const VALUE_FIELD = /^(?:(?:parameter|string|default)?_?value|val|text|content|default)$/i;
+const NAME_FIELD =
+  /^(?:(?:parameter|variable|header|field|env)?_?(?:name|key)|header|field|variable|label|selector|element)$/i;
+const MAX_ITEMS = 1_000;
+const MAX_ARGUMENT_LENGTH = 2_000;
+
+/** The name that says what a field holds. That of the value in `{name: "DB_PASSWORD", value: …}` is beside it. */
+export function keyThatNames(
+  key: string,
+  object: JsonObject,
+  ownKey: string | undefined,
+  redactor: Redactor,
+): string {
+  if (!VALUE_FIELD.test(key)) return key;
+  const names = Object.keys(object).flatMap((field) => {
+    const name = object[field];
+    return typeof name === "string" && name.length <= MAX_NAME_LENGTH && NAME_FIELD.test(field) ? name : [];
+  });
+  return [key, ...names, ownKey].find((name) => name && redactor.isSecret(name, object[key])) ?? key;
+}
+
+/** By index, the secrets that only their place in a list gives away: `["--password", S]`, `["Authorization", S]`. */
+export function secretsInList(
+  items: unknown[],
+  owner: JsonObject | undefined,
+  redactor: Redactor,
+): Map<number, Span[]> | undefined {
+  if (typeof items[0] !== "string") return undefined;
+  const [name, value] = items;
+  const isPair = items.length === 2 && typeof value === "string" && name.length <= MAX_NAME_LENGTH;
+  // A pair of plain names is a list of fields.
+  if (isPair && !/^[A-Za-z_]+$/.test(value) && !name.includes("=") && redactor.isSecret(name, value))
+    return new Map([[1, [{ start: 0, end: value.length }]]]);
+
+  // The list is read as one command line, in which each argument is one word of its own length.
+  const program = [owner?.command, owner?.program, owner?.cmd].find((each) => typeof each === "string") ?? "";
+  const words = items
+    .slice(0, MAX_ITEMS)
+    .map((item) => (isArgument(item) ? item.replace(/[\s"'`;|&,\\]/g, "~") : "-"));
+  if (!words.some((word) => word.length > 1 && word.startsWith("-"))) return undefined;
+  const spans = redactor.find([program.slice(-MAX_NAME_LENGTH), ...words].join(" "));
+  const byIndex = new Map<number, Span[]>();
+  let offset = program.slice(-MAX_NAME_LENGTH).length + 1;
+  words.forEach((word, index) => {
+    const span = spans.find(({ start }) => start >= offset && start < offset + word.length);
+    // What an argument gives away by itself is found, more exactly, when it is read alone.
+    if (span && isArgument(items[index]) && redactor.find(items[index]).length === 0)
+      byIndex.set(index, [{ start: span.start - offset, end: Math.min(span.end - offset, word.length) }]);
+    offset += word.length + 1;
+  });
+  return byIndex;
+}
+
+const isArgument = (item: unknown): item is string =>
+  typeof item === "string" && item.length <= MAX_ARGUMENT_LENGTH;
+
+/** The strings and numbers in a value. */
+export function leavesOf(root: unknown, limit = MAX_ITEMS): string[] {
+  const leaves: string[] = [];
+  const pending = [root];
+  for (const value of pending) {
+    if (typeof value === "string" || typeof value === "number") leaves.push(String(value));
+    else if (typeof value === "object" && value !== null)
+      pending.push(...valuesIn(value).slice(0, limit - pending.length));
+  }
+  return leaves;
+}
+
+function valuesIn(object: object): unknown[] {
+  try {
+    return Object.values(object);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,92 @@
+import { oneOf } from "./finder";
+
+/**
+ * How surely a name means a secret, and so how much its value must look like one. A `password` is certain.
+ * A `token` is likely, since it may be a coin. A `key` is possible, since it is mostly an id.
+ */
+export type Certainty = "certain" | "likely" | "possible";
+
+/** Every name that `certaintyOf` knows holds one of these. */
+export const NAME_CLUE =
+  /pass|pwd|_pw|secret|token|key|auth|cookie|cred|jwt|bearer|sessid|jsess|otp|cv[cv]|_pat\b|mnemonic|phrase/;
+
+const ALWAYS = oneOf(`
+  (?!no)\\w*(?:passw(?:or)?ds?|passphrase|passcode|secret) (?:api|access|private|secret|app|master)keys?
+  (?:db|pg|ssh|require|store|key|smtp|ftp|user|admin|root|mysql|redis|mail|sudo)(?:pass|pwd)
+  (?:auth|access|api|refresh|bearer)token authorization masterauth jwt mnemonic cvv cvc`);
+const LIKELY = oneOf(
+  "auth basicauth bearer credentials? creds cookies? otp totp secrets phpsessid jsessionid",
+);
+
+const SECRET_KEY_KINDS = oneOf(`
+  api access private priv secret signing encryption decryption account subscription license licence master auth
+  app application client consumer admin hmac aes jwt role routing integration shared preshared deploy webhook`);
+const PLAIN_KEY_KINDS = oneOf(`
+  primary foreign sort partition range hash cache idempotency dedupe? object s3 file issue project ticket public pub
+  publishable row column map lookup index group unique composite translation i18n message storage flag feature field
+  query search config setting hot shortcut order parent parameter tag shard kms host site evaluated start`);
+const SECRET_TOKEN_KINDS = oneOf(
+  "access auth api refresh bearer session security id bot private admin personal oauth github gitlab slack npm",
+);
+const PLAIN_TOKEN_KINDS = oneOf(`
+  page next prev previous continuation continue cursor pagination paging sync delta resume marker scroll max min num
+  total input output prompt completion cached? read write creation reasoning thinking budget start starting end stop
+  bos eos pad unk mask sep cls cancel cancellation idempotency request from to base quote buy sell design per`);
+const PLAIN_PASS_KINDS = oneOf(`
+  first second third last single multi two low high band render shader compiler boarding day season bus ski rail
+  proxy fastcgi uwsgi grpc by to must should tests? all`);
+
+/** Words that may follow a secret's name and leave it one: `API_KEY_PROD`, `password_confirmation`. */
+const QUALIFIER = oneOf(`
+  v?\\d+ prod production dev development staging test live local old new current value plain plaintext raw text string
+  base b64 base64 encoded hex data hash confirm confirmation again repeat input field textbox header`);
+/** Words that make it the name of something else: `secret_id`, `password_file`. */
+const DESCRIPTOR = oneOf(
+  "ids? names? arn ref files? path dir url uri endpoint type version address fingerprint sha",
+);
+
+export const MAX_NAME_LENGTH = 100;
+const REMEMBERED_NAMES = 5_000;
+/** The same few names come in every call. */
+const known = new Map<string, Certainty | undefined>();
+
+const wordsOf = (name: string): string[] =>
+  name.match(/[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+/g)?.map((word) => word.toLowerCase()) ?? [];
+
+/** Whether a name is spelled as environment variables are. */
+export const isVariableName = (name: string): boolean => /^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name);
+
+/** Undefined for a name that means no secret. The name's last words decide, in any case style. */
+export function certaintyOf(name: string): Certainty | undefined {
+  if (known.has(name)) return known.get(name);
+  if (known.size === REMEMBERED_NAMES) known.clear();
+  const certainty = certaintyOfWords(name.slice(-MAX_NAME_LENGTH));
+  if (name.length <= MAX_NAME_LENGTH) known.set(name, certainty);
+  return certainty;
+}
+
+function certaintyOfWords(name: string): Certainty | undefined {
+  const words = wordsOf(name);
+  while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop();
+  const at = (index: number) => certaintyOfEnding(words[index - 1], words[index] ?? "", isVariableName(name));
+  const last = words.length - 1;
+  if (DESCRIPTOR.test(words[last] ?? "")) return undefined;
+  return at(last) ?? (words.some((_word, index) => at(index) === "certain") ? "possible" : undefined);
+}
+
+function certaintyOfEnding(kind = "", ending: string, isVariable: boolean): Certainty | undefined {
+  const word = ending.replace(/\d+$/, "");
+  if (ALWAYS.test(word) || /^(?:seed|recovery|pass) phrase$|^pass word$/.test(`${kind} ${word}`))
+    return "certain";
+  if (LIKELY.test(word)) return "likely";
+  if (word === "pass" || word === "pwd") return PLAIN_PASS_KINDS.test(kind) ? undefined : "certain";
+  if (word === "pw" || word === "pat") return kind && isVariable ? "certain" : kind ? "likely" : undefined;
+  if (word === "key" || word === "keys") {
+    if (SECRET_KEY_KINDS.test(kind)) return "certain";
+    return PLAIN_KEY_KINDS.test(kind) ? undefined : isVariable ? "likely" : "possible";
+  }
+  if (!/tokens?$/.test(word) || PLAIN_TOKEN_KINDS.test(kind || word.replace(/tokens?$/, "")))
+    return undefined;
+  if (SECRET_TOKEN_KINDS.test(kind)) return "certain";
+  return word.endsWith("s") ? "possible" : isVariable ? "certain" : "likely";
+}
