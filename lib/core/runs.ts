@@ -18,12 +18,6 @@ export function effectOfTurn(classes: readonly (FailureClass | null | undefined)
   return effects.includes("fault") ? "fault" : "neutral";
 }
 
-/** How many failing turns the open run has after one more turn. Zero means that no run is open. */
-export function failingTurnsAfter(before: number, effect: RunEffect): number {
-  if (effect === "success") return 0;
-  return effect === "fault" ? before + 1 : before;
-}
-
 export interface RunCall {
   id: string;
   turn?: string | null;

@@ -133,6 +133,7 @@ test("calls run in parallel up to the limit, and a repeated id runs once", async
 test.each([
   ["max_tokens", "truncated"],
   [null, "truncated"],
+  ["schema_enforcement_failed", "invalid_input"],
   ["refusal", "cancelled"],
   ["some_future_reason", "cancelled"],
 ])("after stop reason %s nothing runs, and the class is %s", async (stop_reason, failureClass) => {

@@ -63,3 +63,27 @@ test("a tool's own cap holds in its conversation only, until the user speaks or 
   }
   expect((await events()).filter((event) => event.class === "blocked")).toHaveLength(3);
 });
+
+const miss = (id: number, fail = "not_found") => [{ fail, id }];
+const upTo = (count: number) => Array.from({ length: count }, (_, index) => index);
+
+test.each([
+  ["misses of distinct ids", upTo(25).map((id) => miss(id)), 21],
+  ["misses of two ids by turns", upTo(25).map((id) => miss(id % 2)), 6],
+  ["a miss beside another fault", upTo(25).map((id) => [...miss(id), ...miss(id, "denied")]), 5],
+  ["reworded bad input", upTo(25).map((id) => miss(id, "invalid_input")), 5],
+  ["reworded calls of a tool that is down", upTo(25).map((id) => miss(id, "unavailable")), 5],
+])("%s are stopped after as many turns in memory as from a history", async (_title, turns, allowed) => {
+  const { conversation, dispatcher } = await harness([toolThat(run)]);
+  const history: HistoryMessage[] = [];
+  const states = { live: [] as string[], stateless: [] as string[] };
+  for (const inputs of turns) {
+    const message = asking(...inputs.map((input) => use("lookup", input)));
+    states.live.push(stateOf((await conversation.dispatch(message))!.content[0]!));
+    const reply = (await dispatcher.conversation().dispatch(message, { history }))!;
+    states.stateless.push(stateOf(reply.content[0]!));
+    history.push(message, reply);
+  }
+  expect(states.live.indexOf("blocked")).toBe(allowed);
+  expect(states.stateless).toEqual(states.live);
+});

@@ -1,64 +1,94 @@
 import type { FailureClass } from "../core/classes";
-import { effectOfTurn, failingTurnsAfter } from "../core/runs";
-import { blocksOf, isCallBlock, isResultBlock, textOf, toolNameOf } from "../messages/blocks";
-import { outcomeOf } from "../messages/outcome";
-import type { HistoryMessage } from "./api-types";
-import { classOfOpening } from "./wording/error-text";
+import { effectOfCall, effectOfTurn } from "../core/runs";
+import { fingerprintOf } from "./fingerprint";
+import { classOfPast, type PastCall } from "./history";
 
 export interface CountedCall {
   tool: string;
+  input?: unknown;
   isError: boolean;
   class?: FailureClass;
 }
 
-/** How many turns in a row each tool has failed in one conversation, by the rule that also finds loops. */
-export class FailingTurns {
-  #byTool?: Map<string, number>;
+/** A tool's failing turns in a row. */
+export interface Streak {
+  turns: number;
+  /** How many of them only looked for something new that was not there. */
+  searches: number;
+  /** The inputs that found nothing. */
+  missed: readonly string[];
+}
 
-  of(tool: string): number {
-    return this.#byTool?.get(tool) ?? 0;
+/** One model message's part in the count. Its calls may finish in several lots. */
+export interface CountedTurn {
+  before(tool: string): Streak;
+  add(calls: readonly CountedCall[]): void;
+}
+
+/** Looking up other ids is no retry, but a model that guesses for ever must still be stopped. */
+const SEARCHES_PER_STRIKE = 5;
+const REMEMBERED_MISSES = 200;
+const NO_STREAK: Streak = { turns: 0, searches: 0, missed: [] };
+
+/** What is held against the cap's `warnAt` and `stopAfter`. */
+export function strikesOf({ turns, searches }: Streak): number {
+  return turns - searches + Math.floor(searches / SEARCHES_PER_STRIKE);
+}
+
+/** Each tool's streak in one conversation, by the rule that also finds loops. */
+export class FailingTurns {
+  /** Replaced and never changed, so that a turn can keep the one it began with. */
+  #byTool?: ReadonlyMap<string, Streak>;
+
+  of(tool: string): Streak {
+    return this.#byTool?.get(tool) ?? NO_STREAK;
   }
 
   reset(): void {
     this.#byTool = undefined;
   }
 
-  addTurn(calls: readonly CountedCall[]): void {
-    if (!this.#byTool?.size && !calls.some((call) => call.isError)) return;
-    // An unflagged failure is a guess from a result's text, which is no ground for stopping a tool.
-    const counted = calls.filter((call) => call.isError || call.class === undefined);
-    this.#byTool ??= new Map();
-    for (const tool of new Set(counted.map((call) => call.tool))) {
-      const effect = effectOfTurn(counted.filter((call) => call.tool === tool).map((call) => call.class));
-      const turns = failingTurnsAfter(this.of(tool), effect);
-      if (turns > 0) this.#byTool.set(tool, turns);
-      else this.#byTool.delete(tool);
-    }
+  startTurn(): CountedTurn {
+    const atStart = this.#byTool;
+    const before = (tool: string) => atStart?.get(tool) ?? NO_STREAK;
+    let soFar: CountedCall[] = [];
+    return {
+      before,
+      add: (calls) => {
+        // An unflagged failure is a guess from a result's text, which is no ground for stopping a tool.
+        soFar = soFar.concat(calls.filter((call) => call.isError || call.class === undefined));
+        if (!this.#byTool?.size && !soFar.some((call) => call.isError)) return;
+        const byTool = new Map(this.#byTool);
+        for (const tool of new Set(soFar.map((call) => call.tool))) {
+          const ofTool = soFar.filter((call) => call.tool === tool);
+          const streak = streakAfter(before(tool), ofTool);
+          if (streak.turns > 0) byTool.set(tool, streak);
+          else byTool.delete(tool);
+        }
+        this.#byTool = byTool;
+      },
+    };
   }
 
-  /** Counts again from the last thing that the user said. */
-  rebuild(history: readonly HistoryMessage[]): void {
+  rebuild(turns: readonly PastCall[][]): void {
     this.reset();
-    const calls = new Map<string, { tool: string; input: unknown }>();
-    for (const message of history.slice(history.findLastIndex(isFromUser) + 1)) {
-      const turn: CountedCall[] = [];
-      for (const block of blocksOf(message)) {
-        if (isCallBlock(block)) calls.set(block.id, { tool: toolNameOf(block), input: block.input });
-        if (!isResultBlock(block) || block.type !== "tool_result" || block.status === "running") continue;
-        const call = calls.get(block.tool_use_id);
-        if (!call) continue;
-        const outcome = outcomeOf(call.tool, call.input, block);
-        const flaggedClass = outcome.isError
-          ? (classOfOpening(textOf(block.content)) ?? "unknown")
-          : undefined;
-        turn.push({ tool: call.tool, isError: outcome.isError, class: flaggedClass ?? outcome.class });
-      }
-      this.addTurn(turn);
-    }
+    for (const turn of turns)
+      this.startTurn().add(turn.map((call) => ({ ...call, class: classOfPast(call) })));
   }
 }
 
-/** Text beside tool results does not count: agents put their own reminders there on every turn. */
-function isFromUser(message: HistoryMessage): boolean {
-  return message.role === "user" && !blocksOf(message).some(isResultBlock);
+function streakAfter(before: Streak, calls: readonly CountedCall[]): Streak {
+  const effect = effectOfTurn(calls.map((call) => call.class));
+  if (effect !== "fault") return effect === "success" ? NO_STREAK : before;
+  const faults = calls.filter((call) => effectOfCall(call.class) === "fault");
+  const missed = faults.flatMap((call) =>
+    call.class === "not_found" ? fingerprintOf({ tool: call.tool, input: call.input }) : [],
+  );
+  const isAllNew = missed.length === faults.length && !missed.some((input) => before.missed.includes(input));
+  return {
+    turns: before.turns + 1,
+    // The first failing turn always counts in full, so that one input is stopped after exactly `stopAfter` turns.
+    searches: before.searches + (isAllNew && before.turns > 0 ? 1 : 0),
+    missed: [...before.missed, ...missed].slice(-REMEMBERED_MISSES),
+  };
 }

@@ -1,12 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { hashOf, isGloballyUniqueId } from "../core/ids";
+import { isGloballyUniqueId } from "../core/ids";
 import { isObject, type JsonObject } from "../core/json";
 import { check } from "../recorder/options";
 import { asText, blocksOf, isCallBlock, isResultBlock, toolNameOf, type CallBlock } from "../messages/blocks";
+import { withoutAbandonedBlocks } from "../messages/fallback";
 import { serverToolEvents } from "../messages/server-tools";
-import type { AssistantMessage, HistoryMessage, ToolResultMessage } from "./api-types";
+import type { AssistantMessage, HistoryMessage, ToolResultBlock, ToolResultMessage } from "./api-types";
 import { FailingTurns } from "./cap";
-import type { Runtime } from "./runtime";
+import { fingerprintOf } from "./fingerprint";
+import { turnsIn } from "./history";
+import { KeysInDoubt } from "./keys-in-doubt";
+import type { Runtime, TurnFacts } from "./runtime";
 import {
   runAgent,
   type AgentOptions,
@@ -16,12 +20,12 @@ import {
 } from "./sdk/agent-loop";
 import { runnerTools, type RunnerTool } from "./sdk/runner-tools";
 import { factsOf, isPaused, refusalFor } from "./reply";
-import { answerTurn, SOURCE, type TurnCall } from "./turn";
+import { answerTurn, SOURCE, type ConversationState, type TurnCall } from "./turn";
 
 export interface DispatchOptions {
   /** Aborting it answers every unfinished call as `cancelled`. */
   signal?: AbortSignal;
-  /** The messages so far. The cap's count is rebuilt from them. */
+  /** The messages so far. The cap's count, earlier answers and the keys of calls in doubt are rebuilt from them. */
   history?: readonly HistoryMessage[];
 }
 
@@ -46,7 +50,9 @@ export class LiveConversation implements Conversation {
   id: string | undefined;
   parent?: string;
   readonly #runtime: Runtime;
-  readonly #failing = new FailingTurns();
+  readonly #state: ConversationState = { failing: new FailingTurns(), keys: new KeysInDoubt() };
+  /** The messages that are being answered. */
+  readonly #running: { message: AssistantMessage; results: Promise<ToolResultBlock[]> }[] = [];
   #nextSeq = 0;
   /** Server tool calls whose results will come in a later message. */
   #openServerCalls?: CallBlock[];
@@ -61,10 +67,12 @@ export class LiveConversation implements Conversation {
       isObject(message) && message.content != null,
       "dispatch takes the model's message; await it first, or a stream's finalMessage()",
     );
+    const twin = this.#running.find((running) => isSameMessage(running.message, message));
+    if (twin) return { role: "user", content: structuredClone(await twin.results) };
     if (options?.history) this.restore(options.history, message);
-    const blocks = blocksOf(message);
+    const blocks = withoutAbandonedBlocks(blocksOf(message));
     const firstSeq = this.#nextSeq;
-    const calls = this.#callsIn(blocks, message);
+    const calls = this.#callsIn(blocks);
     if (blocks.some(isServerBlock)) this.#recordServerTools(message, blocks, firstSeq);
     if (isPaused(message.stop_reason)) return null;
     if (calls.length === 0) {
@@ -73,12 +81,19 @@ export class LiveConversation implements Conversation {
       return null;
     }
     const facts = factsOf(message, calls[0]!.id);
-    const turn = { calls, facts, refusal: refusalFor(message.stop_reason), signal: options?.signal };
-    return { role: "user", content: await answerTurn(this.#runtime, this.#failing, turn) };
+    const counted = this.#state.failing.startTurn();
+    const turn = { calls, facts, counted, refusal: refusalFor(message.stop_reason), signal: options?.signal };
+    const running = { message, results: answerTurn(this.#runtime, this.#state, turn) };
+    this.#running.push(running);
+    try {
+      return { role: "user", content: await running.results };
+    } finally {
+      this.#running.splice(this.#running.indexOf(running), 1);
+    }
   }
 
   reset(): void {
-    this.#failing.reset();
+    this.#state.failing.reset();
   }
 
   run<Client extends MessagesClient>(
@@ -91,22 +106,34 @@ export class LiveConversation implements Conversation {
 
   runnerTools(): RunnerTool[] {
     this.reset();
-    return runnerTools(this.#definitions(), (blocks, signal) => {
-      const calls = this.#callsIn(blocks, {});
-      const facts = this.#runtime.shared?.turns.get(calls[0]!.toolUseId) ?? { turn: calls[0]!.id };
-      return answerTurn(this.#runtime, this.#failing, { calls, facts, signal });
+    const used = new WeakSet<TurnFacts>();
+    return runnerTools(this.#definitions(), () => {
+      const counted = this.#state.failing.startTurn();
+      let turn: string | undefined;
+      return (blocks, signal) => {
+        const calls = this.#callsIn(blocks);
+        // The middleware has not yet seen a message that is still streaming, but may know an earlier use of its ids.
+        const seen = this.#runtime.shared?.turns.get(calls[0]!.toolUseId);
+        const known = seen && !used.has(seen) ? seen : undefined;
+        if (known) used.add(known);
+        const facts = { ...known, turn: (turn ??= known?.turn ?? calls[0]!.id) };
+        return answerTurn(this.#runtime, this.#state, { calls, facts, counted, signal });
+      };
     });
   }
 
   /** Picks up where a history ends. It may already hold the `current` message. */
   restore(history: readonly HistoryMessage[], current?: AssistantMessage): void {
     check(Array.isArray(history), "history must be an array of messages");
-    this.#failing.rebuild(history);
+    const turns = turnsIn(history);
+    this.#state.failing.rebuild(turns.sinceUser);
+    this.#state.keys.restore(turns.all);
     const calls = history.flatMap(blocksOf).filter(isCallBlock);
     const currentId = current && blocksOf(current).find(isCallBlock)?.id;
     const position = calls.findLastIndex(({ id }) => id === currentId && isGloballyUniqueId(id));
     this.#nextSeq = position < 0 ? calls.length : position;
     if (calls[0] && isGloballyUniqueId(calls[0].id)) this.id ??= calls[0].id;
+    if (this.id !== undefined) this.#runtime.answered.restore(this.id, turns.all.flat());
   }
 
   #definitions() {
@@ -114,15 +141,12 @@ export class LiveConversation implements Conversation {
   }
 
   /** The calls to answer, each id once. */
-  #callsIn(blocks: JsonObject[], message: { id?: string }): TurnCall[] {
+  #callsIn(blocks: JsonObject[]): TurnCall[] {
     const calls = new Map<string, TurnCall>();
     for (const block of blocks) {
       if (!isCallBlock(block)) continue;
       const seq = this.#nextSeq++;
-      // Other providers' ids repeat, even within one conversation.
-      const id = isGloballyUniqueId(block.id)
-        ? block.id
-        : hashOf(this.id ?? randomUUID(), message.id ?? randomUUID(), block.id, seq);
+      const id = eventIdOf(block.id);
       const conversation = (this.id ??= id);
       if (block.type !== "tool_use" || calls.has(block.id)) continue;
       const toolset = asText(block.toolset_name);
@@ -154,12 +178,23 @@ export class LiveConversation implements Conversation {
     for (const event of events) {
       if (shared?.recorded.get(event.toolUseId!) !== undefined) continue;
       shared?.recorded.set(event.toolUseId!, event.conversation);
-      recorder.record({ ...event, parentConversation: this.parent });
+      recorder.record({ ...event, id: eventIdOf(event.toolUseId!), parentConversation: this.parent });
     }
     this.#openServerCalls = content
       .filter(isCallBlock)
       .filter((call) => isServerBlock(call) && !events.some((event) => event.toolUseId === call.id));
   }
+}
+
+/** Mocks and local models reuse ids, with all else the same, in other conversations and in later runs. */
+function eventIdOf(toolUseId: string): string {
+  return isGloballyUniqueId(toolUseId) ? toolUseId : randomUUID();
+}
+
+function isSameMessage(one: AssistantMessage, other: AssistantMessage): boolean {
+  const callsOf = (message: AssistantMessage) =>
+    fingerprintOf({ tool: "", input: blocksOf(message).filter(isCallBlock) });
+  return one === other || (one.id !== undefined && one.id === other.id && callsOf(one) === callsOf(other));
 }
 
 function isServerBlock(block: JsonObject): boolean {

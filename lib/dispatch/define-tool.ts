@@ -13,7 +13,7 @@ import { jsonSchemaParser, standardSchemaParser, type InputParser } from "./inpu
 export interface ToolContext {
   /** Aborted when the time is up or the turn is cancelled. */
   readonly signal: AbortSignal;
-  /** The same on every attempt: the model's own key if it sent one, else one made from the call's id. */
+  /** The model's own key if it sent one. Else the same on every attempt, and when a call in doubt is made again. */
   readonly idempotencyKey: string;
   /** From 1. */
   readonly attempt: number;

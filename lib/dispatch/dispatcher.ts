@@ -2,6 +2,7 @@ import { RecentMap } from "../messages/recent-map";
 import { check, type RecordingOptions } from "../recorder/options";
 import { controlsOf, Recorder, type Recording } from "../recorder/recorder";
 import { strictLimitWarnings } from "../schema/strict";
+import { AnsweredCalls } from "./answered-calls";
 import type { ApiTool, HistoryMessage } from "./api-types";
 import { systemClock, type Clock } from "./clock";
 import { LiveConversation, type Conversation } from "./conversation";
@@ -60,7 +61,14 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
   const versioned = tools.map(
     (tool) => [tool.name, { tool, version: recorder.define(tool.fullDefinition) }] as const,
   );
-  const runtime: Runtime = { tools: new Map(versioned), recorder, redactor, clock, concurrency };
+  const runtime: Runtime = {
+    tools: new Map(versioned),
+    recorder,
+    redactor,
+    clock,
+    concurrency,
+    answered: new AnsweredCalls(),
+  };
   const conversations = new RecentMap<LiveConversation>(REMEMBERED_CONVERSATIONS);
 
   function conversationNamed(id: string): LiveConversation {

@@ -4,15 +4,16 @@ import { asText } from "../messages/blocks";
 import type { Clock } from "./clock";
 import { Deadline } from "./deadline";
 import type { Tool, ToolContext } from "./define-tool";
+import { failureOfMcpResult } from "./mcp-content";
 import type { Failure, Outcome } from "./outcome";
 import { toContent } from "./result-content";
 import { retryWaitMs } from "./retry";
 import { failureOfThrown } from "./thrown";
-import { cancelled, timedOut } from "./wording/refusals";
+import { cancelled, timedOut, unusableResult } from "./wording/refusals";
 
 export interface Call {
-  /** The event's id. */
-  id: string;
+  /** Unless the model sends its own. */
+  idempotencyKey: string;
   toolUseId: string;
   conversation: string;
   input: unknown;
@@ -48,12 +49,14 @@ export function execute(
       const parsing = tool.parse(call.input, redactor);
       const parsed = parsing instanceof Promise ? await parsing : parsing;
       if (parsed.failure) return parsed;
-      const idempotencyKey = modelKeyOf(tool, call.input) ?? call.id;
+      const idempotencyKey = modelKeyOf(tool, call.input) ?? call.idempotencyKey;
       while (!deadline.isInterrupted) {
         attempts = (attempts ?? 0) + 1;
         let returned: unknown;
         try {
           returned = await tool.run(parsed.value, contextOf(call, idempotencyKey, attempts, deadline));
+          const reported = failureOfMcpResult(returned, tool.name);
+          if (reported) throw reported;
         } catch (thrown) {
           earlier = explain(thrown);
           const wait = retryWaitMs(tool, earlier, attempts, deadline.remainingMs, clock.random());
@@ -71,11 +74,7 @@ export function execute(
         if (returned instanceof Error) return { failure: explain(returned), attempts };
         return { content: toContent(returned, tool.maxResultLength, redactor), attempts };
       } catch (thrown) {
-        const cause = `${tool.name} ran, but its result could not be read.`;
-        return {
-          failure: { class: "internal", cause, detail: explain(thrown).detail, mayHaveActed: true },
-          attempts,
-        };
+        return { failure: unusableResult(tool.name, explain(thrown)), attempts };
       }
     }
 

@@ -1,6 +1,7 @@
 export type { FailureClass } from "../core/classes";
 export type { CallEvent } from "../core/event";
 export type { RedactionOptions } from "../core/redact";
+export { withoutAbandonedBlocks } from "../messages/fallback";
 export type { InputPolicy, RecordingOptions } from "../recorder/options";
 export type { DropReason, RecordingStats } from "../recorder/ledger";
 export type { FlushOptions, Recording } from "../recorder/recorder";
@@ -28,7 +29,7 @@ export {
   type ResponseFailureOptions,
 } from "./http/failure-from-response";
 export { SUME_CODES } from "./http/sume";
-export type { AgentOptions, AgentResult, MessagesClient } from "./sdk/agent-loop";
+export type { AgentOptions, AgentResult, MessagesClient, PendingCall } from "./sdk/agent-loop";
 export { CONVERSATION_HEADER, createMiddleware, type Middleware } from "./sdk/middleware";
 export type { RunnerTool } from "./sdk/runner-tools";
 export { ToolFailure, type ToolFailureOptions } from "./tool-failure";

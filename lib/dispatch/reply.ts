@@ -1,8 +1,9 @@
 import { CUT_OFF } from "../core/classify";
+import { isObject, type JsonObject } from "../core/json";
 import { asText, usageOf, type Message } from "../messages/blocks";
 import type { Failure } from "./outcome";
 import type { TurnFacts } from "./runtime";
-import { notAsked, truncated } from "./wording/refusals";
+import { brokeStrictSchema, notAsked, truncated } from "./wording/refusals";
 
 export function factsOf(reply: Message, firstCallId: string): TurnFacts {
   return {
@@ -26,5 +27,15 @@ export function isCutOff(stopReason: string | null | undefined): boolean {
 /** Why the calls of a reply must not run, if they must not. */
 export function refusalFor(stopReason: string | null | undefined): Failure | undefined {
   if (stopReason === undefined || stopReason === "tool_use") return undefined;
+  if (stopReason === "schema_enforcement_failed") return brokeStrictSchema();
   return isCutOff(stopReason) ? truncated() : notAsked(String(stopReason));
+}
+
+/** How streamed text that is not a JSON object goes into a history, since the API takes only objects there. */
+export function unparsedInput(text: string): JsonObject {
+  return { INVALID_JSON: text };
+}
+
+export function unparsedTextOf(input: unknown): string | undefined {
+  return isObject(input) ? asText(input.INVALID_JSON) : undefined;
 }

@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from "../core/json";
 import type { Redactor } from "../core/redact";
 import { cut, wellFormed } from "../core/text";
-import { asText } from "../messages/blocks";
 import type { ContentBlock } from "./api-types";
+import { checkContent } from "./content-rules";
+import { fromMcp } from "./mcp-content";
 import { scrubForeignText } from "./wording/scrub";
 
 const NO_OUTPUT = "(no output)";
@@ -11,11 +12,8 @@ const CUT_NOTE = "\n[The result was cut. Ask for less to see the rest.]";
 /** The fields that each kind of block needs, and those that it may have. Anything else is data. */
 const BLOCKS = new Map<unknown, { needs: (block: JsonObject) => boolean; fields: string[] }>([
   ["text", { needs: ({ text }) => typeof text === "string", fields: ["text", "citations"] }],
-  ["image", { needs: hasSource(/^image\/(jpeg|png|gif|webp)$/), fields: ["source", "transformations"] }],
-  [
-    "document",
-    { needs: hasSource(/^application\/pdf$/), fields: ["source", "title", "context", "citations"] },
-  ],
+  ["image", { needs: hasSource, fields: ["source", "transformations"] }],
+  ["document", { needs: hasSource, fields: ["source", "title", "context", "citations"] }],
   [
     "search_result",
     { needs: ({ content }) => Array.isArray(content), fields: ["source", "title", "content", "citations"] },
@@ -23,11 +21,12 @@ const BLOCKS = new Map<unknown, { needs: (block: JsonObject) => boolean; fields:
   ["tool_reference", { needs: ({ tool_name }) => typeof tool_name === "string", fields: ["tool_name"] }],
 ]);
 
-/** What a tool returned, as content that the API accepts. Throws if the value cannot be read. */
-export function toContent(value: unknown, maxLength: number, redactor: Redactor): string | ContentBlock[] {
-  if (typeof value === "string") return toText(value, maxLength);
-  if (isUnread(value))
+/** What a tool returned, as content that the API accepts. Throws if it cannot be made that. */
+export function toContent(returned: unknown, maxLength: number, redactor: Redactor): string | ContentBlock[] {
+  if (typeof returned === "string") return toText(returned, maxLength);
+  if (isUnread(returned))
     throw new TypeError("The tool returned a Response or a stream. Read it, and return its content.");
+  const value = fromMcp(returned);
   const blocks = Array.isArray(value) ? value : isBlock(value) && value.type !== "text" ? [value] : [];
   // The copies are what is checked, since a getter or `toJSON` could make the originals lie.
   const copies = isBlock(blocks[0]) ? wellFormedCopy(blocks, redactor) : undefined;
@@ -36,6 +35,7 @@ export function toContent(value: unknown, maxLength: number, redactor: Redactor)
   const content = (copies as ContentBlock[])
     .filter((block) => block.type !== "text" || block.text.trim() !== "")
     .map((block) => (block.type === "text" ? { ...block, text: toText(block.text, maxLength) } : block));
+  checkContent(content);
   return content.length > 0 ? content : NO_OUTPUT;
 }
 
@@ -64,16 +64,8 @@ function isBlock(value: unknown): value is JsonObject {
   );
 }
 
-/** Throws for data that the API would refuse: as a block it fails the request, and as text it is noise. */
-function hasSource(mediaTypes: RegExp): (block: JsonObject) => boolean {
-  return ({ type, source }) => {
-    if (!isObject(source) || typeof source.type !== "string") return false;
-    if (source.type !== "base64" || (asText(source.data) && mediaTypes.test(String(source.media_type))))
-      return true;
-    throw new TypeError(
-      `The ${type} block needs base64 text as its data, and a media_type that matches ${mediaTypes}.`,
-    );
-  };
+function hasSource({ source }: JsonObject): boolean {
+  return isObject(source) && typeof source.type === "string";
 }
 
 function toJson(value: unknown, redactor: Redactor): string | undefined {

@@ -2,6 +2,7 @@ import type { CallEvent } from "../core/event";
 import type { Redactor } from "../core/redact";
 import type { RecentMap } from "../messages/recent-map";
 import type { Recorder } from "../recorder/recorder";
+import type { AnsweredCalls } from "./answered-calls";
 import type { Clock } from "./clock";
 import type { Tool } from "./define-tool";
 
@@ -23,6 +24,7 @@ export interface Runtime {
   redactor: Redactor;
   clock: Clock;
   concurrency: number;
+  answered: AnsweredCalls;
   /** Only once there is a middleware. */
   shared?: SharedCalls;
 }

@@ -1,32 +1,49 @@
+import { randomUUID } from "node:crypto";
 import type { CallEvent } from "../core/event";
-import { cut, wellFormed } from "../core/text";
 import { LIMITS } from "../core/limits";
-import { findUnflaggedFailure } from "../core/unflagged";
-import { textOf } from "../messages/blocks";
-import type { ToolResultBlock } from "./api-types";
-import type { FailingTurns } from "./cap";
-import { DEFAULT_CAP } from "./define-tool";
-import { execute, modelKeyOf, type Call } from "./execute";
-import { mapLimited } from "./map-limited";
-import type { Failure, Outcome } from "./outcome";
-import type { Runtime, TurnFacts } from "./runtime";
-import { errorText } from "./wording/error-text";
-import { blocked, capWarning, unknownTool } from "./wording/refusals";
 import { withoutInputSecrets } from "../core/mask-values";
 import { effectOfCall } from "../core/runs";
+import { cut, wellFormed } from "../core/text";
+import { textOf } from "../messages/blocks";
+import type { Answer, AnsweredCall, AnsweredCalls } from "./answered-calls";
+import type { ToolResultBlock } from "./api-types";
+import { strikesOf, type CountedTurn, type FailingTurns } from "./cap";
+import { DEFAULT_CAP } from "./define-tool";
+import { execute, modelKeyOf } from "./execute";
+import { fingerprintOf } from "./fingerprint";
+import { isInDoubt, type KeysInDoubt } from "./keys-in-doubt";
+import { mapLimited } from "./map-limited";
+import type { Failure, Outcome } from "./outcome";
+import { unparsedTextOf } from "./reply";
+import { findReturnedFailure } from "./returned-failure";
+import type { Runtime, TurnFacts } from "./runtime";
+import { errorText } from "./wording/error-text";
+import { blocked, capWarning, notJson, saysNotRun, unknownTool } from "./wording/refusals";
 
 export const SOURCE = "dispatch";
 
-export interface TurnCall extends Call {
+export interface TurnCall {
+  /** The event's id. It is `toolUseId` if that is a provider's own, which no other call has. */
+  id: string;
+  toolUseId: string;
   tool: string;
   toolset?: string;
+  input: unknown;
+  conversation: string;
   parent?: string;
   seq: number;
+}
+
+/** What a conversation remembers from one turn to the next. */
+export interface ConversationState {
+  failing: FailingTurns;
+  keys: KeysInDoubt;
 }
 
 export interface Turn {
   calls: TurnCall[];
   facts: TurnFacts;
+  counted: CountedTurn;
   /** The answer to every call, when the message forbids running any. */
   refusal?: Failure;
   signal?: AbortSignal;
@@ -34,41 +51,90 @@ export interface Turn {
 
 interface Finished {
   call: TurnCall;
-  outcome: Outcome;
-  event: CallEvent;
+  answer: Answer;
+  /** A repeat of an earlier call has neither. */
+  failure?: Failure;
+  event?: CallEvent;
 }
 
 /** Runs and records the calls of one turn, and gives one result for each, in order. */
 export async function answerTurn(
   runtime: Runtime,
-  failing: FailingTurns,
+  { failing, keys }: ConversationState,
   turn: Turn,
 ): Promise<ToolResultBlock[]> {
-  const finished = await mapLimited(turn.calls, runtime.concurrency, async (call): Promise<Finished> => {
-    const startedAt = runtime.clock.now();
-    const outcome = await outcomeOf(runtime, failing, turn, call);
-    const event = eventOf(runtime, turn.facts, call, outcome, startedAt);
-    runtime.recorder.record(event);
-    runtime.shared?.recorded.set(call.toolUseId, call.conversation);
-    return { call, outcome, event };
-  });
-  failing.addTurn(finished.map(({ event }) => event));
-  return finished.map(({ call, outcome }) => resultOf(runtime, failing, call, outcome));
+  const answer = (call: TurnCall) => answerCall(runtime, keys, turn, call);
+  const finished = await mapLimited(turn.calls, runtime.concurrency, (call) =>
+    call.id === call.toolUseId ? answerOnce(runtime.answered, call, answer) : answer(call),
+  );
+  turn.counted.add(finished.flatMap(({ event }) => event ?? []));
+  return finished.map((each) => resultOf(runtime, failing, each));
+}
+
+/** A call that comes again under its provider's id gets the answer that it had, and is not recorded again. */
+async function answerOnce(
+  answered: AnsweredCalls,
+  call: TurnCall,
+  answer: (call: TurnCall) => Promise<Finished>,
+): Promise<Finished> {
+  const { conversation, toolUseId } = call;
+  const fingerprint = fingerprintOf(call);
+  const earlier = answered.get(toolUseId);
+  if (earlier?.conversation === conversation && earlier.fingerprint === fingerprint) {
+    const given = await earlier.answer;
+    if (given) return { call, answer: given };
+    // Another repeat may have begun to run it meanwhile.
+    if (answered.get(toolUseId) !== earlier) return answerOnce(answered, call, answer);
+  }
+  const finishing = answer(earlier ? { ...call, id: randomUUID() } : call);
+  const known: AnsweredCall = { conversation, fingerprint, answer: finishing.then(answerToRepeat) };
+  answered.set(toolUseId, known);
+  answered.settle(known, await known.answer);
+  return finishing;
+}
+
+function answerToRepeat({ answer }: Finished): Answer | undefined {
+  return answer.is_error && saysNotRun(answer.content as string) ? undefined : answer;
+}
+
+async function answerCall(
+  runtime: Runtime,
+  keys: KeysInDoubt,
+  turn: Turn,
+  call: TurnCall,
+): Promise<Finished> {
+  const startedAt = runtime.clock.now();
+  const keyInDoubt = keys.take(call);
+  const idempotencyKey = keyInDoubt ?? call.id;
+  const outcome = await outcomeOf(runtime, turn, call, idempotencyKey);
+  const { failure, content } = outcome;
+  if (failure && (keyInDoubt !== undefined || isInDoubt(outcome))) keys.keep(call, idempotencyKey);
+  const answer = failure
+    ? { content: textFor(runtime, call, failure), is_error: true }
+    : { content: content! };
+  const event = eventOf(runtime, turn.facts, call, outcome, answer, startedAt);
+  runtime.recorder.record(event);
+  runtime.shared?.recorded.set(call.toolUseId, call.conversation);
+  return { call, answer, failure, event };
 }
 
 function outcomeOf(
   runtime: Runtime,
-  failing: FailingTurns,
   turn: Turn,
   call: TurnCall,
+  idempotencyKey: string,
 ): Outcome | Promise<Outcome> {
+  const { toolUseId, conversation, input } = call;
   const tool = runtime.tools.get(call.tool)?.tool;
-  const failingTurns = failing.of(call.tool);
-  if (failingTurns >= (tool?.cap ?? DEFAULT_CAP).stopAfter)
-    return { failure: blocked(call.tool, failingTurns) };
-  if (turn.refusal) return { failure: turn.refusal };
+  const streak = turn.counted.before(call.tool);
+  if (strikesOf(streak) >= (tool?.cap ?? DEFAULT_CAP).stopAfter)
+    return { failure: blocked(call.tool, streak.turns) };
+  const unparsed = unparsedTextOf(input);
+  const detail = runtime.recorder.settings.recordInputs === "never" ? undefined : unparsed;
+  if (turn.refusal) return { failure: { ...turn.refusal, detail } };
   if (!tool) return { failure: unknownTool(call.tool, [...runtime.tools.keys()]) };
-  return execute(tool, call, runtime, turn.signal);
+  if (unparsed !== undefined) return { failure: { ...notJson(), detail } };
+  return execute(tool, { idempotencyKey, toolUseId, conversation, input }, runtime, turn.signal);
 }
 
 function eventOf(
@@ -76,6 +142,7 @@ function eventOf(
   facts: TurnFacts,
   call: TurnCall,
   outcome: Outcome,
+  { content }: Answer,
   startedAt: number,
 ): CallEvent {
   const { failure } = outcome;
@@ -86,7 +153,8 @@ function eventOf(
     conversation: call.conversation,
     at: timestamp(startedAt),
     isError: failure !== undefined,
-    input: call.input,
+    // Text that is not JSON has no fields to find fault with. It is in the detail.
+    input: unparsedTextOf(call.input) === undefined ? call.input : undefined,
     toolUseId: call.toolUseId,
     toolVersion: known?.version,
     turn: facts.turn,
@@ -102,14 +170,14 @@ function eventOf(
   if (!failure) {
     return Object.assign(
       event,
-      findUnflaggedFailure({ tool: call.tool, input: call.input, text: textOf(outcome.content) }),
+      findReturnedFailure({ tool: call.tool, input: call.input, text: textOf(content) }),
     );
   }
   const hidesValues = runtime.recorder.settings.recordInputs === "never";
-  const cause = (hidesValues && failure.causeWithoutValues) || failure.cause;
+  const cause = hidesValues ? failure.causeWithoutValues : undefined;
   event.class = failure.class;
   // Without the cap's warning, which would split one kind of error into several groups.
-  event.message = textFor(runtime, call, { ...failure, cause });
+  event.message = cause ? textFor(runtime, call, { ...failure, cause }) : (content as string);
   event.detail = failure.detail;
   event.errorCode = failure.code;
   event.httpStatus = failure.httpStatus;
@@ -120,17 +188,17 @@ function eventOf(
 function resultOf(
   runtime: Runtime,
   failing: FailingTurns,
-  call: TurnCall,
-  { content, failure }: Outcome,
+  { call, answer, failure }: Finished,
 ): ToolResultBlock {
-  const result: ToolResultBlock = { type: "tool_result", tool_use_id: call.toolUseId, content: content! };
+  const result: ToolResultBlock = { type: "tool_result", tool_use_id: call.toolUseId, ...answer };
   if (call.toolset) result.toolset_name = call.toolset;
-  if (!failure) return result;
+  if (!failure || effectOfCall(failure.class) !== "fault") return result;
   const { warnAt, stopAfter } = runtime.tools.get(call.tool)?.tool.cap ?? DEFAULT_CAP;
-  const failingTurns = failing.of(call.tool);
-  const isWarned = failingTurns >= warnAt && effectOfCall(failure.class) === "fault";
-  const warning = isWarned ? capWarning(cut(call.tool, 128), failingTurns, stopAfter) : undefined;
-  return { ...result, content: textFor(runtime, call, failure, warning), is_error: true };
+  const streak = failing.of(call.tool);
+  const strikes = strikesOf(streak);
+  if (strikes < warnAt) return result;
+  const warning = capWarning(cut(call.tool, 128), streak.turns, stopAfter - strikes);
+  return { ...result, content: textFor(runtime, call, failure, warning) };
 }
 
 function textFor(runtime: Runtime, call: TurnCall, failure: Failure, warning?: string): string {

@@ -1,7 +1,13 @@
+import type { JsonObject } from "../../core/json";
+import { withoutAbandonedBlocks } from "../../messages/fallback";
 import { check } from "../../recorder/options";
-import type { ApiTool, AssistantMessage, HistoryMessage } from "../api-types";
+import type { ApiTool, AssistantMessage, HistoryMessage, ToolResultBlock } from "../api-types";
 import type { Conversation } from "../conversation";
 import { isCutOff, isPaused } from "../reply";
+import { classOfErrorText } from "../wording/error-text";
+import { callersTools } from "./callers-tools";
+import { DistinctIds } from "./distinct-ids";
+import { parseStreamedInputs } from "./streamed-inputs";
 
 /** An Anthropic client of any cloud, or its `beta`. The types of the loop are taken from it. */
 export interface MessagesClient {
@@ -29,18 +35,29 @@ export interface AgentOptions<Client extends MessagesClient> {
   requestOptions?: Parameters<CreateOf<Client>>[1];
 }
 
+/** A `tool_use` block for a tool that the request names and the dispatcher does not have. */
+export interface PendingCall {
+  type: "tool_use";
+  id: string;
+  name: string;
+  input: unknown;
+  toolset_name?: string | null;
+}
+
 export interface AgentResult<Client extends MessagesClient> {
   /** The model's last reply. */
   message: ReplyOf<Client>;
   /** The text of that reply. */
   text: string;
-  /** The whole history, with every call answered, so that it can be sent again. */
+  /** The whole history, with every call answered but those in `pending`, so that it can be sent again. */
   messages: HistoryOf<Client>;
   turns: number;
-  stoppedBy: "model" | "max_turns" | "signal";
+  stoppedBy: "model" | "max_turns" | "signal" | "cap" | "client_tool";
+  /** After `client_tool`, the calls to answer in a further user message. */
+  pending: PendingCall[];
 }
 
-type Block = { type: string; id?: string; text?: string };
+type Block = { type: string; id?: string; name?: string; text?: string };
 type Reply = Omit<AssistantMessage, "content"> & {
   content: Block[];
   container?: { id: string } | null;
@@ -52,7 +69,11 @@ interface Messages {
   stream(
     params: object,
     options: object,
-  ): { on(event: "text", listener: (text: string) => void): unknown; finalMessage(): Promise<Reply> };
+  ): {
+    on(event: "text", listener: (text: string) => void): unknown;
+    on(event: "streamEvent", listener: ReturnType<typeof parseStreamedInputs>): unknown;
+    finalMessage(): Promise<Reply>;
+  };
 }
 
 /** Asks the model and answers its calls until it is done. Errors of the API are the SDK's, and are thrown as they are. */
@@ -65,7 +86,7 @@ export async function runAgent<Client extends MessagesClient>(
 ): Promise<AgentResult<Client>> {
   const { stream, ...request } = params as unknown as {
     messages: HistoryMessage[];
-    tools?: { name?: string }[];
+    tools?: JsonObject[];
     stream?: boolean;
     container?: unknown;
   };
@@ -75,12 +96,17 @@ export async function runAgent<Client extends MessagesClient>(
   const messages = [...request.messages];
   const given = request.tools ?? [];
   const tools = [...given, ...definitions.filter(({ name }) => !given.some((tool) => tool.name === name))];
+  const isCallers = callersTools(given, request.messages, definitions);
+  const ids = new DistinctIds(messages);
+  /** Tools whose call the cap has refused. The model gets one turn to tell the user. */
+  const blockedTools = new Set<string | undefined>();
 
   function ask(): Promise<Reply> {
     const body = { ...request, tools, messages: [...messages] };
     const options = { ...(requestOptions as object | undefined), ...(signal && { signal }) };
     if (!stream && !onText) return api.create(body, options);
     const events = api.stream(body, options);
+    events.on("streamEvent", parseStreamedInputs());
     if (onText) events.on("text", (text) => onText(text));
     return events.finalMessage();
   }
@@ -95,38 +121,48 @@ export async function runAgent<Client extends MessagesClient>(
     const history = turns === 1 ? request.messages : undefined;
     // Code that calls tools lives in a container, which the next request has to name.
     if (reply.container) request.container ??= reply.container.id;
-    if (reply.content.length > 0)
-      await append({ role: "assistant", content: withoutRepeatedCalls(reply.content) });
-    const results = await conversation.dispatch(reply, { signal, history });
-    if (results) await append(results);
+    const content = withoutAbandonedBlocks(reply.content);
+    const kept = ids.inReply(content);
+    if (kept.length > 0) await append({ role: "assistant", content: kept });
+    const isPending = (block: Block) => reply.stop_reason === "tool_use" && isCallers(block);
+    const pending = kept.filter(isPending) as PendingCall[];
+    const ours = content.filter((block) => !isPending(block));
+    const results = (await conversation.dispatch({ ...reply, content: ours }, { signal, history }))?.content;
+    if (results) {
+      const renamed = results.map((result) => ({ ...result, tool_use_id: ids.of(result.tool_use_id) }));
+      await append({ role: "user", content: renamed });
+    }
 
+    const blocked = (results ?? []).filter(isBlocked).map((result) => toolOf(result, ours));
     const goesOn = results
       ? reply.stop_reason === "tool_use" || hasRoomToRetry(reply)
       : isPaused(reply.stop_reason);
-    const stoppedBy = !goesOn
-      ? "model"
-      : signal?.aborted
-        ? "signal"
-        : turns >= maxTurns
-          ? "max_turns"
-          : undefined;
+    const stoppedBy = firstThatHolds({
+      client_tool: pending.length > 0,
+      model: !goesOn,
+      signal: signal?.aborted === true,
+      cap: blocked.some((tool) => blockedTools.has(tool)),
+      max_turns: turns >= maxTurns,
+    });
+    for (const tool of blocked) blockedTools.add(tool);
     if (stoppedBy) {
       const text = reply.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("");
-      return {
-        message: reply as ReplyOf<Client>,
-        text,
-        messages: messages as HistoryOf<Client>,
-        turns,
-        stoppedBy,
-      };
+      const message = reply as ReplyOf<Client>;
+      return { message, text, messages: messages as HistoryOf<Client>, turns, stoppedBy, pending };
     }
   }
 }
 
-/** The API refuses a history in which two calls have one id. */
-function withoutRepeatedCalls(content: Block[]): Block[] {
-  const seen = new Set<string | undefined>();
-  return content.filter(({ type, id }) => type !== "tool_use" || (!seen.has(id) && seen.add(id)));
+function firstThatHolds<Name extends string>(conditions: Record<Name, boolean>): Name | undefined {
+  return (Object.keys(conditions) as Name[]).find((name) => conditions[name]);
+}
+
+function isBlocked({ is_error, content }: ToolResultBlock): boolean {
+  return is_error === true && typeof content === "string" && classOfErrorText(content) === "blocked";
+}
+
+function toolOf(result: ToolResultBlock, content: Block[]): string | undefined {
+  return content.find(({ id }) => id === result.tool_use_id)?.name;
 }
 
 function hasRoomToRetry({ stop_reason }: Reply): boolean {

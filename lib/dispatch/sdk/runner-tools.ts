@@ -4,6 +4,7 @@ import type { ApiTool, ToolResultBlock } from "../api-types";
 
 /** Fits the SDK's `BetaRunnableTool`. */
 export interface RunnerTool extends ApiTool {
+  toJSON(): ApiTool;
   parse(input: unknown): unknown;
   run(
     input: unknown,
@@ -11,18 +12,27 @@ export interface RunnerTool extends ApiTool {
   ): Promise<ToolResultBlock["content"]>;
 }
 
-type AnswerTurn = (calls: JsonObject[], signal?: AbortSignal) => Promise<ToolResultBlock[]>;
+/** Answers some of one turn's calls. */
+type AnswerCalls = (calls: JsonObject[], signal?: AbortSignal) => Promise<ToolResultBlock[]>;
 
-export function runnerTools(definitions: ApiTool[], answerTurn: AnswerTurn): RunnerTool[] {
+/**
+ * The runner does not say which message a call is from, and with `runToolsEagerly` one message's calls need not
+ * overlap. But it asks each tool for its definition before each request, so a turn lasts from one asking to the next.
+ */
+export function runnerTools(definitions: ApiTool[], startTurn: () => AnswerCalls): RunnerTool[] {
   let gathering: { calls: JsonObject[]; results: Promise<ToolResultBlock[]> } | undefined;
+  let openTurn: AnswerCalls | undefined;
+  let wasAsked = false;
 
-  /** The runner starts all the calls of a turn together, and the cap has to count them as one turn. */
+  /** Calls that start together are answered together, so that they share the limit on concurrency. */
   function joinTurn(call: JsonObject, signal?: AbortSignal): Promise<ToolResultBlock[]> {
     if (!gathering) {
       const calls: JsonObject[] = [];
+      // For a caller that never asks, calls that start together are a turn.
+      const answerCalls = wasAsked ? (openTurn ??= startTurn()) : startTurn();
       const results = new Promise((resolve) => setImmediate(resolve)).then(() => {
         gathering = undefined;
-        return answerTurn(calls, signal);
+        return answerCalls(calls, signal);
       });
       gathering = { calls, results };
     }
@@ -30,8 +40,14 @@ export function runnerTools(definitions: ApiTool[], answerTurn: AnswerTurn): Run
     return gathering.results;
   }
 
-  return definitions.map((definition) => ({
+  return definitions.map((definition): RunnerTool => ({
     ...definition,
+    toJSON() {
+      wasAsked = true;
+      openTurn = undefined;
+      const { parse, run, toJSON, ...fields } = this;
+      return fields;
+    },
     // Validation is left to `run`, where a refusal is explained and recorded.
     parse: (input) => input,
     async run(input, context) {

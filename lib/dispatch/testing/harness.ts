@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { startReceiver } from "../../recorder/testing/receiver";
 import type { Clock } from "../clock";
@@ -5,6 +6,9 @@ import { defineTool, type Tool, type ToolOptions } from "../define-tool";
 import { createDispatcher, type DispatcherOptions } from "../dispatcher";
 
 let made = 0;
+
+/** An id as a provider makes them. */
+export const fullId = () => `toolu_01${randomBytes(32).toString("base64").replace(/\W/g, "").slice(0, 22)}`;
 
 export const use = (name: string, input: unknown = {}, id = `toolu_${++made}`) => ({
   type: "tool_use",

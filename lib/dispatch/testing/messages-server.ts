@@ -5,7 +5,8 @@ import { json } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import { onTestFinished } from "vitest";
 
-type Block = { type: string; text?: string; input?: unknown };
+/** `json` is streamed in place of the input, as it is. */
+type Block = { type: string; text?: string; input?: unknown; json?: string };
 
 /** A reply of the model, or the status of an API error. */
 export type Step = { content: object[]; stop_reason?: string } | number;
@@ -67,9 +68,14 @@ function eventsOf({ content, stop_reason, ...message }: { content: object[]; sto
   ];
 }
 
-function blockEvents(block: Block, index: number) {
+function blockEvents({ json, ...block }: Block, index: number) {
+  if (block.text === undefined && block.input === undefined)
+    return [
+      { type: "content_block_start", index, content_block: block },
+      { type: "content_block_stop", index },
+    ];
   const isText = block.type === "text";
-  const text = block.text ?? JSON.stringify(block.input);
+  const text = block.text ?? json ?? JSON.stringify(block.input);
   const pieces = [text.slice(0, 3), text.slice(3)];
   return [
     {

@@ -24,6 +24,8 @@ const NEXT_STEPS: Partial<Record<FailureClass, string>> = {
   declined: "Do not retry unless the user asks.",
 };
 
+const IN_DOUBT = "Its effect may have happened, so check before you call it again.";
+
 export interface Circumstances {
   idempotent?: boolean;
   /** The idempotency key that the model chose. */
@@ -41,9 +43,16 @@ export function errorText(failure: Failure, circumstances: Circumstances): strin
   return wellFormed(cut(cause, MAX_ERROR_LENGTH - ending.length) + ending);
 }
 
-/** The class that an error text from `errorText` opens with, if it is one that has an opening. */
-export function classOfOpening(text: string): FailureClass | undefined {
-  return (Object.keys(OPENINGS) as FailureClass[]).find((name) => text.startsWith(OPENINGS[name]!));
+/** The class that a text from `errorText` shows by its opening or by its advice, if it shows one. */
+export function classOfErrorText(text: string): FailureClass | undefined {
+  const classIn = (table: typeof OPENINGS, fits: (words: string) => boolean) =>
+    (Object.keys(table) as FailureClass[]).find((name) => fits(table[name]!));
+  const opened = classIn(OPENINGS, (words) => text.startsWith(words));
+  if (opened) return opened;
+  if (text.includes(IN_DOUBT) || /[Yy]ou can retry (?:after|shortly)/.test(text)) return "unknown";
+  const advised = classIn(NEXT_STEPS, (words) => text.includes(words));
+  // The same words follow a dependency's failure that is not to be retried.
+  return advised === "denied" ? "unknown" : advised;
 }
 
 function nextStep(failure: Failure, { idempotent, modelKey }: Circumstances): string {
@@ -58,7 +67,7 @@ function nextStep(failure: Failure, { idempotent, modelKey }: Circumstances): st
       ? "Do not retry; tell the user."
       : NEXT_STEPS[failure.class];
   const steps = [
-    isInDoubt && "Its effect may have happened, so check before you call it again.",
+    isInDoubt && IN_DOUBT,
     key &&
       (isEnvironment || isTransient(failure) || isInDoubt) &&
       `If you retry, reuse the idempotency key ${JSON.stringify(cut(key, 200))}.`,

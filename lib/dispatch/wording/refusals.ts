@@ -26,6 +26,21 @@ export function truncated(): Failure {
   };
 }
 
+export function brokeStrictSchema(): Failure {
+  return {
+    class: "invalid_input",
+    cause: "Your message broke a strict schema and was discarded, so this call was not run.",
+  };
+}
+
+export function notJson(): Failure {
+  return {
+    class: "invalid_input",
+    cause: "Invalid input: it is not a valid JSON object, so the call was not run.",
+    next: "Send it again as valid JSON, with quotes and line breaks inside strings escaped.",
+  };
+}
+
 export function notAsked(stopReason: string): Failure {
   return {
     class: "cancelled",
@@ -46,6 +61,14 @@ export function timedOut(tool: string, timeoutMs: number, hadStarted: boolean): 
   };
 }
 
+/** `problem` is what was thrown as the result was made into content. */
+export function unusableResult(tool: string, problem: Failure): Failure {
+  const ran = { detail: problem.detail, mayHaveActed: true };
+  return problem.class === "too_large"
+    ? { ...ran, class: "too_large", cause: `${tool} ran, but ${problem.cause}`, next: "Ask for less." }
+    : { ...ran, class: "internal", cause: `${tool} ran, but its result could not be read.` };
+}
+
 export function blocked(tool: string, failingTurns: number): Failure {
   return {
     class: "blocked",
@@ -54,9 +77,16 @@ export function blocked(tool: string, failingTurns: number): Failure {
   };
 }
 
-export function capWarning(tool: string, failingTurns: number, stopAfter: number): string {
+/** Whether an error's text is that of a call that was stopped before it began, through no fault of its input. */
+export function saysNotRun(text: string): boolean {
+  return /^(?:Blocked: |Your message |Cancelled: (?:This call was not run|\S+ was interrupted before it started))/.test(
+    text,
+  );
+}
+
+/** `left` is how many more failing turns stop the tool. */
+export function capWarning(tool: string, failingTurns: number, left: number): string {
   const warning = `Warning: ${tool} has failed in ${plural(failingTurns, "turn")} in a row`;
-  const left = stopAfter - failingTurns;
   if (left <= 0) return `${warning}, and will not be run again. Do not retry; tell the user.`;
   const limit = Number.isFinite(left) ? `, and is stopped after ${left} more` : "";
   return `${warning}${limit}. Change your approach or ask the user.`;

@@ -1,0 +1,65 @@
+import { isGloballyUniqueId } from "../core/ids";
+import { textOf } from "../messages/blocks";
+import { RecentMap } from "../messages/recent-map";
+import type { ToolResultBlock } from "./api-types";
+import { fingerprintOf } from "./fingerprint";
+import type { PastCall } from "./history";
+import { saysNotRun } from "./wording/refusals";
+
+export type Answer = Pick<ToolResultBlock, "content" | "is_error">;
+
+export interface AnsweredCall {
+  conversation: string;
+  fingerprint: string;
+  /** A promise while the call runs. Undefined if it was stopped before it began, and so may still run. */
+  answer: Answer | undefined | Promise<Answer | undefined>;
+}
+
+const REMEMBERED_CALLS = 5_000;
+/** Answers above this many characters share a budget, and the oldest give way to a note. */
+const LARGE_ANSWER = 1_000;
+const LARGE_ANSWERS_BUDGET = 16_000_000;
+const NOT_KEPT: Answer = {
+  content: "This call has already run, and was not run again. See its earlier result.",
+};
+
+/** The answers to a dispatcher's latest calls that had a provider's own id, so that a repeated one runs once. */
+export class AnsweredCalls {
+  readonly #byId = new RecentMap<AnsweredCall>(REMEMBERED_CALLS);
+  readonly #large: { call: AnsweredCall; size: number }[] = [];
+  #largeSize = 0;
+
+  get(toolUseId: string): AnsweredCall | undefined {
+    return this.#byId.get(toolUseId);
+  }
+
+  set(toolUseId: string, call: AnsweredCall): void {
+    this.#byId.set(toolUseId, call);
+  }
+
+  settle(call: AnsweredCall, answer: Answer | undefined): void {
+    call.answer = answer;
+    const content = answer?.content ?? "";
+    const size = typeof content === "string" ? content.length : JSON.stringify(content).length;
+    if (size <= LARGE_ANSWER || answer?.is_error) return;
+    this.#large.push({ call, size });
+    this.#largeSize += size;
+    while (this.#largeSize > LARGE_ANSWERS_BUDGET) {
+      const oldest = this.#large.shift()!;
+      oldest.call.answer = NOT_KEPT;
+      this.#largeSize -= oldest.size;
+    }
+  }
+
+  /** Learns the answers that another process gave. */
+  restore(conversation: string, calls: readonly PastCall[]): void {
+    for (const past of calls) {
+      if (!isGloballyUniqueId(past.toolUseId) || this.get(past.toolUseId)) continue;
+      const call: AnsweredCall = { conversation, fingerprint: fingerprintOf(past), answer: undefined };
+      this.set(past.toolUseId, call);
+      if (past.isError && saysNotRun(textOf(past.content))) continue;
+      const content = (past.content ?? NOT_KEPT.content) as Answer["content"];
+      this.settle(call, past.isError ? { content, is_error: true } : { content });
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { isObject, parseJson } from "../core/json";
+import { findUnflaggedFailure, type ToolResult, type UnflaggedFailure } from "../core/unflagged";
+
+const EXAMINED_LENGTH = 2_000;
+const ERROR_OBJECT_LENGTH = 20_000;
+
+/** Opens with an error's heading, and has its frames: Python's, or those of JavaScript, the JVM and .NET. */
+const STACK_TRACE =
+  /^\s*(?:Traceback \(most recent call last\):\s+File "|[\w.$]{0,100}(?:Error|Exception)\b[^]*?\n[ \t]+at \S)/;
+
+/** Members that say outright that the call failed. A `title` or `message` may be data, whatever its words. */
+const FAILURE_MEMBER = /^(?:errors?|error_?(?:message|msg)|is_?error|success|ok|status)$/i;
+const MENTIONS_FAILURE_MEMBER = /"(?:error|is_?error|success|ok|status)/i;
+/** What else an error may say of itself. */
+const ERROR_MEMBER =
+  /^(?:error_?\w*|\w*code|message|msg|details?|reason|hint|type|title|instance|name|stack|retry\w*|(?:request|trace)_?id|timestamp|path|doc\w*url)$/i;
+
+/**
+ * The failure that a `defineTool` tool returned as its result, if it did. Such a tool reports failure by throwing,
+ * so words are no evidence: the whole result must be an error object or a stack trace.
+ */
+export function findReturnedFailure(result: ToolResult): UnflaggedFailure | undefined {
+  const { text } = result;
+  const isStrong = STACK_TRACE.test(text.slice(0, EXAMINED_LENGTH)) || isErrorObject(text);
+  return isStrong ? findUnflaggedFailure(result) : undefined;
+}
+
+function isErrorObject(text: string): boolean {
+  if (text.length > ERROR_OBJECT_LENGTH || !MENTIONS_FAILURE_MEMBER.test(text)) return false;
+  const value = parseJson(text);
+  if (!isObject(value)) return false;
+  const keys = Object.keys(value).filter((key) => value[key] !== null);
+  return (
+    keys.some((key) => FAILURE_MEMBER.test(key)) &&
+    keys.every((key) => FAILURE_MEMBER.test(key) || ERROR_MEMBER.test(key))
+  );
+}
