@@ -2,11 +2,13 @@ import { MINUTE } from "../core/durations";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { hashOf, isGloballyUniqueId } from "../core/ids";
 import { isObject, type JsonObject } from "../core/json";
-import { findUnflaggedFailure } from "../core/unflagged";
-import { asText, textOf } from "../messages/blocks";
+import { asText } from "../messages/blocks";
 import { definitionsOf } from "../messages/definitions";
+import type { Outcome } from "../messages/outcome";
 import { RecentMap } from "../messages/recent-map";
 import { objectsIn } from "./json/lists";
+import { outcomeOfResponse } from "./mcp-session-outcome";
+import { McpTasks } from "./mcp-session-tasks";
 import { toAnthropicTool } from "./tools-file";
 
 export interface McpSink {
@@ -16,10 +18,11 @@ export interface McpSink {
   define(definition: ToolDefinition): string;
 }
 
-type Outcome = Pick<CallEvent, "isError" | "class" | "message" | "errorCode">;
 type OpenCall = Omit<CallEvent, keyof Outcome>;
 
 const IDLE_LIMIT = 30 * MINUTE;
+/** No model reads an answer and makes another call in less. */
+const MODEL_TURN_MS = 250;
 const REMEMBERED = 10_000;
 
 /** `1` and `"1"` are different ids. */
@@ -35,11 +38,13 @@ export class McpSession {
   /** These three are by the id of the client's request. */
   readonly #calls = new Map<string, OpenCall>();
   readonly #listings = new RecentMap<true>(REMEMBERED);
-  readonly #taskRequests = new RecentMap<{ method: string; taskId: string }>(REMEMBERED);
-  readonly #tasks = new RecentMap<OpenCall>(REMEMBERED);
+  readonly #taskRequests = new RecentMap<{ method: string; taskId: unknown }>(REMEMBERED);
+  readonly #tasks = new McpTasks<OpenCall>((call, outcome, at) => this.#close(call, outcome, at));
   readonly #versions = new Map<string, string>();
   #conversation = "";
   #turn: string | undefined;
+  /** When a call last got its answer, if one has since the last call was made. */
+  #answeredAt: number | undefined;
   #seq = 0;
   #made = 0;
   #lastActive = -Infinity;
@@ -58,11 +63,12 @@ export class McpSession {
     if (key === undefined || typeof method !== "string") return;
     if (method === "tools/list") this.#listings.set(key, true);
     else if (method === "tools/call") this.#open(key, String(id), params);
-    else if (typeof params.taskId === "string")
-      this.#taskRequests.set(key, { method, taskId: params.taskId });
+    else if (method.startsWith("tasks/")) this.#taskRequests.set(key, { method, taskId: params.taskId });
   }
 
   fromServer(message: JsonObject): void {
+    const { method, params } = message;
+    if (String(method).startsWith("notifications/tasks") && isObject(params)) return this.#noteTask(params);
     const key = keyOf(message.id);
     if (key === undefined || "method" in message) return;
     const result = isObject(message.result) ? message.result : {};
@@ -79,14 +85,21 @@ export class McpSession {
     const taskId = asText(
       isObject(result.task) ? result.task.taskId : result.resultType === "task" && result.taskId,
     );
-    if (taskId) this.#tasks.set(taskId, call);
-    else this.#close(call, outcomeOf(call, message));
+    if (!taskId) return this.#close(call, outcomeOfResponse(call, message));
+    this.#tasks.open(taskId, call, this.#now());
+    this.#noteTask(result);
+  }
+
+  /** To be called now and then, so that a task whose result is never fetched is recorded. */
+  tick(): void {
+    this.#tasks.tick(this.#now());
   }
 
   /** The server has gone, so no open call will be answered. */
   end(outcome: Pick<Outcome, "class" | "message">): void {
     for (const call of this.#calls.values()) this.#close(call, { isError: true, ...outcome });
     this.#calls.clear();
+    this.#tasks.endAll({ isError: true, ...outcome }, this.#now());
   }
 
   #open(key: string, requestId: string, { name, arguments: input = {}, _meta }: JsonObject): void {
@@ -99,6 +112,9 @@ export class McpSession {
       this.#turn = undefined;
       this.#seq = 0;
     }
+    // Calls were asked for together unless the model had the time to read an answer between them.
+    if (now - (this.#answeredAt ?? now) >= MODEL_TURN_MS) this.#turn = undefined;
+    this.#answeredAt = undefined;
     this.#lastActive = now;
     if (this.#calls.size >= REMEMBERED) this.#calls.delete(this.#calls.keys().next().value!);
     const tool = asText(name) ?? "(unnamed)";
@@ -110,7 +126,6 @@ export class McpSession {
       input,
       toolUseId,
       toolVersion: this.#versions.get(tool),
-      // Calls with no answer between them were asked for together.
       turn: (this.#turn ??= id),
       seq: this.#seq++,
       source: "mcp-proxy",
@@ -119,7 +134,7 @@ export class McpSession {
 
   #take(key: string): OpenCall | undefined {
     const call = this.#calls.get(key);
-    if (this.#calls.delete(key)) this.#turn = undefined;
+    if (this.#calls.delete(key)) this.#answeredAt = this.#now();
     return call;
   }
 
@@ -135,41 +150,25 @@ export class McpSession {
       });
   }
 
-  /** A call that became a task ends when the client learns how the task did. */
-  #followTask(key: string, response: JsonObject, task: JsonObject): void {
+  #followTask(key: string, response: JsonObject, result: JsonObject): void {
     const request = this.#taskRequests.get(key);
+    if (!request) return;
     this.#taskRequests.delete(key);
-    const call = request && this.#tasks.get(request.taskId);
-    if (!call) return;
-    const message = asText(task.statusMessage);
-    let outcome: Outcome;
-    if (request.method === "tasks/result") outcome = outcomeOf(call, response);
-    else if (task.result || task.error) outcome = outcomeOf(call, task);
-    else if (task.status === "failed") outcome = { isError: true, message };
-    else if (task.status === "cancelled") outcome = { isError: true, class: "cancelled", message };
-    else return;
-    this.#tasks.delete(request.taskId);
-    this.#close(call, outcome);
+    const { method, taskId } = request;
+    if (method === "tasks/result") return this.#tasks.answer(taskId, response, this.#now());
+    for (const task of objectsIn(result.tasks)) this.#noteTask(task);
+    // `tasks/cancel` may be answered with nothing but an acknowledgement.
+    const assumed = method === "tasks/cancel" && !response.error ? { status: "cancelled" } : {};
+    this.#noteTask({ taskId, ...assumed, ...result });
   }
 
-  #close(call: OpenCall, outcome: Outcome): void {
-    this.#lastActive = this.#now();
-    this.#sink.record({
-      ...call,
-      ...outcome,
-      durationMs: Math.max(this.#lastActive - Date.parse(call.at), 0),
-    });
+  #noteTask(holder: JsonObject): void {
+    const state = isObject(holder.task) ? holder.task : holder;
+    this.#tasks.update(state.taskId, state, this.#now());
   }
-}
 
-function outcomeOf({ tool, input }: OpenCall, { result, error }: JsonObject): Outcome {
-  if (isObject(error)) {
-    const errorCode = typeof error.code === "number" ? String(error.code) : undefined;
-    return { isError: true, errorCode, message: asText(error.message) };
+  #close(call: OpenCall, outcome: Outcome, at = this.#now()): void {
+    this.#lastActive = Math.max(this.#lastActive, at);
+    this.#sink.record({ ...call, ...outcome, durationMs: Math.max(at - Date.parse(call.at), 0) });
   }
-  const { content, structuredContent, isError } = isObject(result) ? result : ({} as JsonObject);
-  const text = textOf(content) || textOf(structuredContent);
-  return isError === true
-    ? { isError, message: text }
-    : { isError: false, ...findUnflaggedFailure({ tool, input, text }) };
 }

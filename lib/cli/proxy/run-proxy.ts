@@ -9,12 +9,14 @@ import { exitLike, relay, type Ending } from "./relay";
 
 /** Clients wait about two seconds for a server to exit. What is not sent by then stays in the spool. */
 const LAST_FLUSH_MS = 1_500;
+const TICK_MS = 500;
 
 /** Stands in for a stdio MCP server, records its tool calls, and exits as it does. */
 export async function runProxy(command: string, args: string[], options: RecordingOptions): Promise<never> {
   const recorder = new Recorder(options);
   const { warn } = recorder.settings;
   const session = new McpSession(recorder, Date.now, randomUUID());
+  setInterval(() => session.tick(), TICK_MS).unref();
 
   function tap(read: (message: JsonObject) => void): (bytes: Buffer) => void {
     const decoder = new StringDecoder("utf8");
