@@ -71,6 +71,10 @@ export const eventSchema = z
       traceId: label,
       source: label,
       atEstimated: optional(z.boolean("must be true or false")),
+      alias: optional(
+        z.object({ id: name, withinMs: optional(amount), same: optional(z.enum(["turn", "conversation"])) }),
+      ).catch(undefined),
+      span: optional(z.object({ id: name, parentId: label, scope: label })).catch(undefined),
     },
     "an event must be an object",
   )

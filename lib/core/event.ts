@@ -9,7 +9,7 @@ export interface Usage {
 
 /** One tool call, failed or not. */
 export interface CallEvent {
-  /** Unique within a project; the first copy wins. */
+  /** Unique within a project. Events that share one are reports of one call, and are merged. */
   id: string;
   tool: string;
   conversation: string;
@@ -52,6 +52,27 @@ export interface CallEvent {
   traceId?: string;
   source?: string;
   atEstimated?: boolean;
+  alias?: Alias;
+  span?: SpanRef;
+}
+
+/**
+ * An id under which other reports of a call may be stored, but which other calls can have too. The event takes it if
+ * it is free, or if the call that has it agrees in tool, input and outcome, and in what is asked for here.
+ */
+export interface Alias {
+  id: string;
+  /** That call is at most this much older. */
+  withinMs?: number;
+  same?: "turn" | "conversation";
+}
+
+/** The span that reported a call. The server joins the spans of one call. */
+export interface SpanRef {
+  id: string;
+  parentId?: string;
+  /** The instrumentation that made it. */
+  scope?: string;
 }
 
 /** A tool as the Messages API takes it. */

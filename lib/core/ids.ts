@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { ToolDefinition } from "./event";
+import type { Alias, ToolDefinition } from "./event";
 import { canonicalJson } from "./json";
 
 /** 96 bits of SHA-256 over the parts, as hex. */
@@ -7,9 +7,25 @@ export function hashOf(...parts: (string | number)[]): string {
   return hash("sha256", JSON.stringify(parts)).slice(0, 24);
 }
 
+/** Whether an id is spelled as Anthropic's are. Those of mocks, such as `toolu_01`, are too. */
+export function hasAnthropicPrefix(toolUseId: string): boolean {
+  return /^(srv|mcp)?toolu_/.test(toolUseId);
+}
+
+/** Whether an id is long enough to be a provider's random one, and not a counter or a name. */
+export function isFullLengthId(toolUseId: string): boolean {
+  return /[A-Za-z\d]{16}|[\da-f]{8}(?:-[\da-f]{4}){3}/.test(toolUseId);
+}
+
 /** Anthropic's ids never repeat, so they name an event on every route. Other sources reuse theirs. */
 export function isGloballyUniqueId(toolUseId: string): boolean {
-  return /^(srv|mcp)?toolu_/.test(toolUseId);
+  return hasAnthropicPrefix(toolUseId) && isFullLengthId(toolUseId);
+}
+
+/** An id such as `toolu_01` still names the first call that has it, so that other reports of that call find it. */
+export function aliasOfMockId(toolUseId: string | undefined, sameCall: Omit<Alias, "id">): Alias | undefined {
+  const isMock = toolUseId && hasAnthropicPrefix(toolUseId) && !isFullLengthId(toolUseId);
+  return isMock ? { ...sameCall, id: toolUseId } : undefined;
 }
 
 /** Covers what the model is shown, and leaves out request plumbing such as `cache_control`. */

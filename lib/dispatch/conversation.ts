@@ -10,7 +10,7 @@ import { FailingTurns } from "./cap";
 import { fingerprintOf } from "./fingerprint";
 import { turnsIn } from "./history";
 import { KeysInDoubt } from "./keys-in-doubt";
-import type { Runtime, TurnFacts } from "./runtime";
+import { sharedKeyOf, type Runtime, type TurnFacts } from "./runtime";
 import {
   runAgent,
   type AgentOptions,
@@ -176,8 +176,8 @@ export class LiveConversation implements Conversation {
     };
     const events = serverToolEvents({ ...message, content }, context);
     for (const event of events) {
-      if (shared?.recorded.get(event.toolUseId!) !== undefined) continue;
-      shared?.recorded.set(event.toolUseId!, event.conversation);
+      if (shared?.observed.get(sharedKeyOf(event))) continue;
+      shared?.recorded.set(sharedKeyOf(event), event.conversation);
       recorder.record({ ...event, id: eventIdOf(event.toolUseId!), parentConversation: this.parent });
     }
     this.#openServerCalls = content

@@ -88,6 +88,7 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     middleware() {
       runtime.shared ??= {
         recorded: new RecentMap(REMEMBERED_CALLS),
+        observed: new RecentMap(REMEMBERED_CALLS),
         turns: new RecentMap(REMEMBERED_CALLS),
       };
       return middlewareFor(runtime);

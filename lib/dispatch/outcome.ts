@@ -7,8 +7,8 @@ export interface Failure extends Omit<ToolFailureOptions, "cause"> {
   class: FailureClass;
   /** What went wrong, fit for the model. */
   cause: string;
-  /** The same with no value of the input, where the two differ. */
-  causeWithoutValues?: string;
+  /** The cause in words that hold nothing of the input, where there are such. */
+  plainCause?: string;
   detail?: string;
   /** The tool had started, and nobody knows how far it got. */
   mayHaveActed?: boolean;

@@ -1,4 +1,5 @@
 import type { CallEvent } from "../core/event";
+import { isGloballyUniqueId } from "../core/ids";
 import type { Redactor } from "../core/redact";
 import type { RecentMap } from "../messages/recent-map";
 import type { Recorder } from "../recorder/recorder";
@@ -9,12 +10,19 @@ import type { Tool } from "./define-tool";
 /** What the model's message says of all the calls in it. */
 export type TurnFacts = Pick<CallEvent, "turn" | "model" | "stopReason" | "usage">;
 
-/** What a dispatcher and its middleware tell each other, by tool-use id. */
+/** What a dispatcher and its middleware tell each other. */
 export interface SharedCalls {
-  /** The conversation of each call that the dispatcher has recorded. */
+  /** The conversation of each call that the dispatcher has recorded, by `sharedKeyOf`. */
   recorded: RecentMap<string>;
-  /** The SDK's tool runner does not show a tool the message that asked for it. */
+  /** The calls that the middleware has recorded, likewise. It sees a server tool's call first. */
+  observed: RecentMap<true>;
+  /** The SDK's tool runner does not show a tool the message that asked for it. By tool-use id. */
   turns: RecentMap<TurnFacts>;
+}
+
+/** An id such as `call_0` comes again for other tools, of which the dispatcher may run only some. */
+export function sharedKeyOf({ toolUseId = "", tool }: Pick<CallEvent, "toolUseId" | "tool">): string {
+  return isGloballyUniqueId(toolUseId) ? toolUseId : `${toolUseId} ${tool}`;
 }
 
 /** What all the conversations of one dispatcher share. */

@@ -16,7 +16,7 @@ import { mapLimited } from "./map-limited";
 import type { Failure, Outcome } from "./outcome";
 import { unparsedTextOf } from "./reply";
 import { findReturnedFailure } from "./returned-failure";
-import type { Runtime, TurnFacts } from "./runtime";
+import { sharedKeyOf, type Runtime, type TurnFacts } from "./runtime";
 import { errorText } from "./wording/error-text";
 import { blocked, capWarning, notJson, saysNotRun, unknownTool } from "./wording/refusals";
 
@@ -113,8 +113,8 @@ async function answerCall(
     ? { content: textFor(runtime, call, failure), is_error: true }
     : { content: content! };
   const event = eventOf(runtime, turn.facts, call, outcome, answer, startedAt);
-  runtime.recorder.record(event);
-  runtime.shared?.recorded.set(call.toolUseId, call.conversation);
+  runtime.recorder.record(event, failure?.plainCause);
+  runtime.shared?.recorded.set(sharedKeyOf(call), call.conversation);
   return { call, answer, failure, event };
 }
 
@@ -173,11 +173,9 @@ function eventOf(
       findReturnedFailure({ tool: call.tool, input: call.input, text: textOf(content) }),
     );
   }
-  const hidesValues = runtime.recorder.settings.recordInputs === "never";
-  const cause = hidesValues ? failure.causeWithoutValues : undefined;
   event.class = failure.class;
   // Without the cap's warning, which would split one kind of error into several groups.
-  event.message = cause ? textFor(runtime, call, { ...failure, cause }) : (content as string);
+  event.message = content as string;
   event.detail = failure.detail;
   event.errorCode = failure.code;
   event.httpStatus = failure.httpStatus;

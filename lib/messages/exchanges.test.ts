@@ -4,28 +4,35 @@ import { toolVersionOf } from "../core/ids";
 import { ExchangePairer } from "./exchanges";
 import { Pairer } from "./pairer";
 import { serverToolEvents } from "./server-tools";
-import { assistant, call, result, user } from "./testing/messages";
+import { assistant, call, fullId, result, user } from "./testing/messages";
 
 const eventsOf = (messages: object[], pairer = new ExchangePairer()) =>
   pairer.request({ messages }, { time: 0 }).events;
 
 test("parallel calls share a turn, and the first call names the conversation", () => {
   const events = eventsOf([
-    assistant(call("toolu_a"), call("toolu_b")),
-    user(result("toolu_b", [{ type: "text", text: "Broke" }], { is_error: true }), result("toolu_a")),
+    assistant(call(fullId("a")), call(fullId("b"))),
+    user(result(fullId("b"), [{ type: "text", text: "Broke" }], { is_error: true }), result(fullId("a"))),
   ]);
   expect(events).toMatchObject([
-    { id: "toolu_b", conversation: "toolu_a", turn: "toolu_a", seq: 1, isError: true, message: "Broke" },
-    { id: "toolu_a", conversation: "toolu_a", turn: "toolu_a", seq: 0, isError: false },
+    {
+      id: fullId("b"),
+      conversation: fullId("a"),
+      turn: fullId("a"),
+      seq: 1,
+      isError: true,
+      message: "Broke",
+    },
+    { id: fullId("a"), conversation: fullId("a"), turn: fullId("a"), seq: 0, isError: false },
   ]);
   expect(events[1]?.message).toBeUndefined();
 });
 
 test("a running call stays open until it fails", () => {
   const pairer = new ExchangePairer();
-  const history = [assistant(call("toolu_a")), user(result("toolu_a", "wait", { status: "running" }))];
+  const history = [assistant(call(fullId("a"))), user(result(fullId("a"), "wait", { status: "running" }))];
   expect(eventsOf(history, pairer)).toEqual([]);
-  const failure = user(result("toolu_a", "Broke", { status: "failed" }));
+  const failure = user(result(fullId("a"), "Broke", { status: "failed" }));
   expect(eventsOf([...history, failure], pairer)).toMatchObject([{ isError: true, message: "Broke" }]);
 });
 
@@ -36,12 +43,15 @@ test("a server-side thread keeps its conversation, order, definitions and usage"
     pairer.request({ thread: { previous_message_id }, messages: [user(result(id))] }, { time });
   pairer
     .request({ tools: [tool], messages: [] }, { time: 0 })
-    .respond({ id: "msg_1", ...assistant(call("toolu_a")) }, { time: 10 });
+    .respond({ id: "msg_1", ...assistant(call(fullId("a"))) }, { time: 10 });
   const usage = { input_tokens: 5, output_tokens: 7, cache_read_input_tokens: null };
-  next("msg_1", "toolu_a", 20).respond({ id: "msg_2", usage, ...assistant(call("toolu_b")) }, { time: 30 });
-  expect(next("msg_2", "toolu_b", 45).events).toMatchObject([
+  next("msg_1", fullId("a"), 20).respond(
+    { id: "msg_2", usage, ...assistant(call(fullId("b"))) },
+    { time: 30 },
+  );
+  expect(next("msg_2", fullId("b"), 45).events).toMatchObject([
     {
-      conversation: "toolu_a",
+      conversation: fullId("a"),
       seq: 1,
       turn: "msg_2",
       durationMs: 15,
@@ -53,8 +63,8 @@ test("a server-side thread keeps its conversation, order, definitions and usage"
 
 test("a toolset's member is not the custom tool of the same name", () => {
   const events = eventsOf([
-    assistant({ ...call("toolu_a", "click"), toolset_name: "browser" }),
-    user(result("toolu_a")),
+    assistant({ ...call(fullId("a"), "click"), toolset_name: "browser" }),
+    user(result(fullId("a"))),
   ]);
   expect(events[0]?.tool).toBe("browser.click");
 });
@@ -79,7 +89,9 @@ test("with ids reused at will, growing requests give each call once, as the last
       const pairer = new Pairer();
       const exchanges = new ExchangePairer(pairer);
       const events = history.flatMap((_, index) => eventsOf(history.slice(0, index + 1), exchanges));
-      expect(events).toEqual(eventsOf(history));
+      const placeOf = ({ toolUseId, seq, alias }) => ({ toolUseId, seq, id: alias.id });
+      expect(events.map(placeOf)).toEqual(eventsOf(history).map(placeOf));
+      expect(new Set(events.map((event) => event.conversation)).size).toBe(Math.min(ids.length, 1));
       expect(new Set(events.map((event) => event.id)).size).toBe(ids.flat().length);
       expect(pairer.counts).toMatchObject({ unanswered: 0, orphanResults: 0 });
     }),
@@ -89,18 +101,18 @@ test("with ids reused at will, growing requests give each call once, as the last
 
 test("server tools fail inside a successful response", () => {
   const message = assistant(
-    { ...call("srvtoolu_a", "web_search"), type: "server_tool_use" },
+    { ...call(fullId("a", "srvtoolu"), "web_search"), type: "server_tool_use" },
     result(
-      "srvtoolu_a",
+      fullId("a", "srvtoolu"),
       { type: "web_search_tool_result_error", error_code: "unavailable" },
       { type: "web_search_tool_result" },
     ),
-    { ...call("mcptoolu_b", "echo"), type: "mcp_tool_use" },
-    result("mcptoolu_b", "Broke", { type: "mcp_tool_result", is_error: true }),
-    call("toolu_c"),
+    { ...call(fullId("b", "mcptoolu"), "echo"), type: "mcp_tool_use" },
+    result(fullId("b", "mcptoolu"), "Broke", { type: "mcp_tool_result", is_error: true }),
+    call(fullId("c")),
   );
   expect(serverToolEvents(message, { time: 0, conversation: "c", firstSeq: 4 })).toMatchObject([
-    { id: "srvtoolu_a", conversation: "c", seq: 4, isError: true, errorCode: "unavailable" },
-    { id: "mcptoolu_b", seq: 5, isError: true, message: "Broke" },
+    { id: fullId("a", "srvtoolu"), conversation: "c", seq: 4, isError: true, errorCode: "unavailable" },
+    { id: fullId("b", "mcptoolu"), seq: 5, isError: true, message: "Broke" },
   ]);
 });

@@ -1,9 +1,11 @@
 import type { CallEvent, ToolDefinition } from "../core/event";
-import { toolVersionOf } from "../core/ids";
+import { isGloballyUniqueId, toolVersionOf } from "../core/ids";
 import { isObject } from "../core/json";
 import { asText, type Message } from "./blocks";
+import { CallIds, type Run, type Sighting } from "./call-ids";
 import { definitionsOf } from "./definitions";
-import { HistoryHash } from "./history-hash";
+import { History, type Step } from "./history";
+import { KnownCalls, type KnownCall } from "./known-calls";
 import { Pairer, type Moment, type Thread } from "./pairer";
 import { RecentMap } from "./recent-map";
 
@@ -19,6 +21,8 @@ export interface RequestContext extends Moment {
   /** Without it, a conversation is named after its first call. */
   conversation?: string;
   source?: string;
+  /** Tells one log file from another. Live traffic has none. */
+  log?: string;
 }
 
 export interface Exchange {
@@ -31,41 +35,96 @@ export interface Exchange {
 }
 
 const REMEMBERED_THREADS = 5_000;
+const REMEMBERED_OPEN_CALLS = 20_000;
 
 /** Turns Messages API traffic into events: each request in turn and, where it was seen, its reply. */
 export class ExchangePairer {
   readonly #pairer: Pairer;
   /** By reply id: a request that continues a server-side thread repeats neither history nor tools. */
   readonly #threads = new RecentMap<Thread>(REMEMBERED_THREADS);
+  readonly #known = new KnownCalls();
+  readonly #ids = new CallIds();
+  readonly #open = new RecentMap<{ call: KnownCall; run: Run }>(REMEMBERED_OPEN_CALLS);
+  #begun = 0;
 
   constructor(pairer = new Pairer()) {
     this.#pairer = pairer;
   }
 
-  request(body: MessagesRequest, { conversation, source, ...sent }: RequestContext): Exchange {
+  request(body: MessagesRequest, { conversation, source, log, ...sent }: RequestContext): Exchange {
     const previousId = isObject(body.thread) ? asText(body.thread.previous_message_id) : undefined;
-    const thread: Thread = { nextSeq: 0, ...(previousId ? this.#threads.get(previousId) : undefined) };
-    thread.conversation = conversation ?? thread.conversation;
+    const messages = Array.isArray(body.messages) ? body.messages.filter(isObject) : [];
+    const history = new History(previousId);
+    const steps = messages.map((message) => history.add(message));
+    const scope = conversation ?? "";
+    const matches = this.#known.match(history, scope, sent);
+    const known = new Map(history.steps.map((step, index) => [step, matches[index]]));
+
+    const earlier = previousId ? this.#threads.get(previousId) : undefined;
+    const thread: Thread = { ...earlier, nextSeq: earlier?.nextSeq ?? 0 };
+    thread.conversation =
+      conversation ?? earlier?.conversation ?? matches.findLast(Boolean)?.thread.conversation;
     const tools = definitionsOf(body.tools);
     if (tools.length > 0)
       thread.toolVersions = new Map(tools.map((tool) => [tool.name, toolVersionOf(tool)]));
 
-    const history = new HistoryHash(previousId);
-    const fingerprint = () => history.current();
-    const read = (message: Message, moment: Moment) => {
-      history.add(message);
-      return this.#pairer.read({ model: body.model, ...message }, { ...moment, thread, source, fingerprint });
+    let previous: KnownCall | undefined;
+    const read = (message: Message, calls: Step[], moment: Moment, replyId?: string) => {
+      const places = calls.map((step) => {
+        const isPast = step.index < history.lastReplyIndex;
+        const sighting = { moment, scope, log, replyId, isPast };
+        const call = known.get(step) ?? this.#begin(step, sighting, thread, previous);
+        this.#known.remember(call, step, history, scope, moment);
+        thread.nextSeq = call.seq + 1;
+        return (previous = call);
+      });
+      const place = (_block: unknown, position: number) => places[position]!;
+      const events = this.#pairer.read(
+        { model: body.model, ...message },
+        { ...moment, thread, source, place },
+      );
+      return events.map((event) => this.#withLastingIds(event));
     };
-    const messages = Array.isArray(body.messages) ? body.messages.filter(isObject) : [];
     return {
-      events: messages.flatMap((message) => read(message, sent)),
+      events: messages.flatMap((message, index) => read(message, steps[index]!, sent)),
       tools,
       respond: (message, moment) => {
-        const events = read(message, moment);
         const id = asText(message.id);
+        const calls = history.add(message);
+        // A reply that is logged again.
+        const repeats = this.#known.repeatsInReply(calls, scope);
+        calls.forEach((step, index) => known.set(step, repeats[index]));
+        thread.conversation ??= repeats[0]?.thread.conversation;
+        if (previous && calls.length === 0 && log !== undefined) previous.isFinished = true;
+        const events = read(message, calls, moment, id);
         if (id) this.#threads.set(id, thread);
         return events;
       },
     };
+  }
+
+  #begin(step: Step, sighting: Sighting, thread: Thread, previous: KnownCall | undefined): KnownCall {
+    const isGlobal = isGloballyUniqueId(step.block.id);
+    const run = this.#ids.runOf(step, sighting);
+    thread.conversation ??= run.name;
+    const id = isGlobal ? run.name : `${run.name}#${this.#begun++}`;
+    const call = {
+      id,
+      seq: thread.nextSeq,
+      thread,
+      step,
+      seen: sighting.moment,
+      messagesAfter: 0,
+      wasPast: sighting.isPast,
+    };
+    return isGlobal ? call : this.#open.set(id, { call: { ...call, previous }, run }).call;
+  }
+
+  /** The pairer's own ids hold only for this process. */
+  #withLastingIds(event: CallEvent): CallEvent {
+    const turn = event.turn?.replace(/#\d+$/, "");
+    const open = this.#open.get(event.id);
+    this.#open.delete(event.id);
+    return { ...event, turn, ...(open && this.#ids.idsOf(event.toolUseId!, open.call.step, open.run)) };
   }
 }

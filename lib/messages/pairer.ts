@@ -33,9 +33,17 @@ export interface Moment {
 
 export interface MessageContext extends Moment {
   thread: Thread;
-  /** Something of this message that never repeats. Asked for only when a tool-use id may repeat. */
-  fingerprint(): string;
+  /** The event id and the `seq` of the message's call at `position`. */
+  place(block: CallBlock, position: number): { id: string; seq: number };
   source?: string;
+}
+
+/** For a log that holds each message once. `fingerprint` is something of the message that never repeats. */
+export function byPosition(thread: Thread, fingerprint: () => string): MessageContext["place"] {
+  return ({ id }, position) => ({
+    id: isGloballyUniqueId(id) ? id : hashOf(fingerprint(), position),
+    seq: thread.nextSeq++,
+  });
 }
 
 export interface PairingCounts {
@@ -83,11 +91,10 @@ export class Pairer {
     for (const block of blocksOf(message)) {
       let event: CallEvent | undefined;
       if (isCallBlock(block)) {
-        const id = isGloballyUniqueId(block.id) ? block.id : hashOf(context.fingerprint(), position);
-        position++;
+        const { id, seq } = context.place(block, position++);
         turn ??= updateTurn({ id }, message);
         context.thread.conversation ??= id;
-        event = this.#ask({ id, block, turn, seq: context.thread.nextSeq++, context });
+        event = this.#ask({ id, block, turn, seq, context });
       } else if (isResultBlock(block) && block.status !== "running") {
         event = this.#answer({ block, moment: context }, context.thread);
       }

@@ -1,7 +1,7 @@
 import type { CallEvent } from "../core/event";
 import { canonicalJson } from "../core/json";
 import type { Message } from "./blocks";
-import { Pairer } from "./pairer";
+import { byPosition, Pairer } from "./pairer";
 
 export interface ServerToolContext {
   /** Milliseconds since the epoch. */
@@ -15,10 +15,11 @@ export interface ServerToolContext {
 /** The events of the server and MCP connector tools that ran inside one assistant message. */
 export function serverToolEvents(message: Message, context: ServerToolContext): CallEvent[] {
   const { time, conversation, firstSeq = 0, source } = context;
+  const thread = { conversation, nextSeq: firstSeq };
   return new Pairer().read(message, {
     time,
     source,
-    thread: { conversation, nextSeq: firstSeq },
-    fingerprint: () => canonicalJson([conversation, firstSeq, message.id]),
+    thread,
+    place: byPosition(thread, () => canonicalJson([conversation, firstSeq, message.id])),
   });
 }

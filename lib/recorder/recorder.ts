@@ -1,4 +1,5 @@
 import { isMainThread } from "node:worker_threads";
+import { cleanDefinition } from "../core/clean-definition";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { toolVersionOf } from "../core/ids";
 import { entryOf } from "./entry";
@@ -40,8 +41,8 @@ export class Recorder implements Recording {
   readonly #spool?: Spool;
   /** Whether each event goes to the spool at once. A worker thread is not told when its process ends. */
   readonly #savesEach: boolean;
-  /** JSON by version. */
-  readonly #definitions = new Map<string, string>();
+  /** By version: the redacted definition, and its own version, which is the one that the server sees. */
+  readonly #definitions = new Map<string, { json: string; version: string }>();
   #isClosed = false;
   /** The last event has had its wait before exit. */
   #hasWaited = false;
@@ -66,13 +67,15 @@ export class Recorder implements Recording {
     if (this.#definitions.size >= REMEMBERED_DEFINITIONS) {
       this.#definitions.delete(this.#definitions.keys().next().value!);
     }
-    const json = JSON.stringify(definition);
-    this.#definitions.set(version, json);
+    const clean = cleanDefinition(definition, this.settings.redactor);
+    const json = JSON.stringify(clean);
+    this.#definitions.set(version, { json, version: toolVersionOf(clean) });
     this.#outbox.announce(json);
     return version;
   }
 
-  record(event: CallEvent): void {
+  /** `plainMessage` words the failure without the input, for where inputs are never recorded. */
+  record(event: CallEvent, plainMessage?: string): void {
     const { record, recordInputs, redactor, release, environment } = this.settings;
     if (record === false) return;
     this.#ledger.recorded++;
@@ -81,10 +84,12 @@ export class Recorder implements Recording {
       return watchExit(this.#exitHooks);
     }
     try {
-      const clean = applyPrivacy(event, recordInputs, redactor);
+      const clean = applyPrivacy(event, recordInputs, redactor, plainMessage);
       if (release !== undefined) clean.release ??= release;
       if (environment !== undefined) clean.environment ??= environment;
-      this.#outbox.add(entryOf(clean, clean.toolVersion && this.#definitions.get(clean.toolVersion)));
+      const definition = this.#definitions.get(clean.toolVersion ?? "");
+      if (definition) clean.toolVersion = definition.version;
+      this.#outbox.add(entryOf(clean, definition?.json));
     } catch {
       this.#ledger.drop("unreadable", 1, "an event cannot be written as JSON, and is dropped.");
     }

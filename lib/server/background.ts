@@ -1,4 +1,5 @@
-import { SECOND } from "../core/durations";
+import { MINUTE, SECOND } from "../core/durations";
+import { cleanupStep } from "../store/cleanup";
 import { rebuildStep } from "../store/derive/rebuild";
 import { studyStep } from "../store/derive/study";
 import { retentionStep } from "../store/retention/step";
@@ -11,6 +12,7 @@ import { wipeJob } from "./wipe-job";
 export function backgroundJobs(app: App): Job[] {
   const { db, now } = app;
   return [
+    { name: "Redacting what was stored before", idleMs: MINUTE, step: () => cleanupStep(db) },
     { name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) },
     {
       name: "Looking for the causes of failures",

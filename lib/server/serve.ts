@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
 import { SECOND } from "../core/durations";
-import { rebuildOutdated } from "../store/derive/rebuild";
+import { upgradeStoredData } from "../store/cleanup";
 import { settle } from "../store/derive/study";
 import { createAccess } from "./access/access";
 import { adminTokenOf } from "./access/admin-token";
@@ -25,12 +25,14 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+/** How long the start waits for stored data to be brought up to date. The background jobs do the rest. */
+const UPGRADE_WAIT = 10 * SECOND;
 const DRAIN_LIMIT = 20 * SECOND;
 
 export async function startServer(settings: Settings): Promise<RunningServer> {
   const route = createRouter();
   const db = await openStore(settings.location);
-  await rebuildOutdated(db);
+  await upgradeStoredData(db, UPGRADE_WAIT);
 
   const server = createServer((request, response) => {
     if (!server.listening) response.setHeader("connection", "close");

@@ -1,7 +1,8 @@
 import type { CallEvent } from "../core/event";
+import { aliasOfMockId } from "../core/ids";
 import { canonicalJson, isObject, type JsonObject } from "../core/json";
 import { asText } from "../messages/blocks";
-import type { Thread } from "../messages/pairer";
+import { byPosition, type Thread } from "../messages/pairer";
 import { RecentMap } from "../messages/recent-map";
 import type { Format, FormatContext } from "./format";
 
@@ -49,9 +50,14 @@ function createEntryReader(context: FormatContext, source: string) {
     const thread = threads.get(conversation) ?? { conversation, parentConversation, nextSeq: 0 };
     threads.set(conversation, thread);
     const { time, estimated } = context.momentOf(entry.timestamp);
-    const fingerprint = () => canonicalJson([entry.uuid ?? [conversation, thread.nextSeq], message.content]);
-    const events = context.pairer.read(message, { time, estimated, thread, source, fingerprint });
-    for (const event of events) if (wasRefusedPermission(entry, event)) event.class = "declined";
+    const place = byPosition(thread, () =>
+      canonicalJson([entry.uuid ?? [conversation, thread.nextSeq], message.content]),
+    );
+    const events = context.pairer.read(message, { time, estimated, thread, source, place });
+    for (const event of events) {
+      if (wasRefusedPermission(entry, event)) event.class = "declined";
+      event.alias = aliasOfMockId(event.toolUseId, { same: "conversation" });
+    }
     context.emit(events);
   };
 }

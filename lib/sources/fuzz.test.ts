@@ -2,14 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { CallEvent } from "../core/event";
 import { isObject } from "../core/json";
-import { assistant, call, result, user } from "../messages/testing/messages";
+import { assistant, call, fullId, result, user } from "../messages/testing/messages";
 import { createPairers, LogReader } from "./log-reader";
 import { McpSession } from "./mcp-session";
 import { jsonLines, transcriptCall } from "./testing/logs";
 import { claudeCodeLog, EXECUTE, logs, span, traces } from "./testing/telemetry";
 import { parseToolsFile } from "./tools-file";
 
-const timestamp = "2031-01-02T03:04:05Z";
+const timestamp = "2025-01-02T03:04:05Z";
 const tools = [{ name: "lookup", input_schema: { type: "object" } }];
 const exchange = [
   assistant(call("c1")),
@@ -104,7 +104,7 @@ test.each(Object.entries(SAMPLES))("%s: a damaged record costs no other call", (
   expect(idsIn(jsonLines(sample))).not.toEqual([]);
   fc.assert(
     fc.property(damaged(sample), (records) =>
-      idsIn(`{}\n${jsonLines(records)}${GOOD}`).includes("toolu_kept"),
+      idsIn(`{}\n${jsonLines(records)}${GOOD}`).includes(fullId("kept")),
     ),
     RUNS,
   );
@@ -116,7 +116,7 @@ test.each(Object.entries(SAMPLES))(
     const text = jsonLines(sample);
     const lost = [...text]
       .map((_char, end) => text.slice(0, end))
-      .filter((start) => !idsIn(`${start}\n${GOOD}`).includes("toolu_kept"));
+      .filter((start) => !idsIn(`${start}\n${GOOD}`).includes(fullId("kept")));
     expect(lost).toEqual([]);
   },
 );

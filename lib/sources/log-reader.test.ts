@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { CallEvent } from "../core/event";
-import { assistant, call, result, user } from "../messages/testing/messages";
+import { assistant, call, fullId, result, user } from "../messages/testing/messages";
 import { createPairers, LogReader } from "./log-reader";
 import { jsonLines, transcriptCall } from "./testing/logs";
 
@@ -24,7 +24,7 @@ test("a message split over lines is one turn, with its final usage", () => {
     ...ask,
     message: { id: "msg_1", usage: { input_tokens: 1, output_tokens }, ...assistant(call(id)) },
   });
-  const { events, counts } = read([part("toolu_a", 2), part("toolu_b", 90), answer]);
+  const { events, counts } = read([part(fullId("a"), 2), part(fullId("b"), 90), answer]);
   expect(events).toMatchObject([
     { conversation: "s1", turn: "msg_1", usage: { outputTokens: 90 }, at: ask.timestamp },
   ]);
@@ -58,12 +58,12 @@ test("secrets are removed from inputs and messages", () => {
 
 test("stream-json without times gets the file's, as an estimate", () => {
   const { events } = read([
-    { type: "assistant", session_id: "s", message: assistant(call("toolu_a")) },
+    { type: "assistant", session_id: "s", message: assistant(call(fullId("a"))) },
     {
       type: "user",
       session_id: "s",
-      message: user(result("toolu_a", "Not today", { is_error: true })),
-      tool_result_meta: [{ id: "toolu_a", non_execution_kind: "permission-rule" }],
+      message: user(result(fullId("a"), "Not today", { is_error: true })),
+      tool_result_meta: [{ id: fullId("a"), non_execution_kind: "permission-rule" }],
     },
   ]);
   expect(events).toMatchObject([
@@ -73,7 +73,7 @@ test("stream-json without times gets the file's, as an estimate", () => {
 
 test("a time with no zone is reported, not guessed", () => {
   const { events, log } = read(
-    transcriptCall("a").map((entry) => ({ ...entry, timestamp: "2031-01-02 03:04:05" })),
+    transcriptCall("a").map((entry) => ({ ...entry, timestamp: "2025-01-02 03:04:05" })),
   );
   expect(events[0]?.atEstimated).toBe(true);
   expect(log.problems.badTimes).toMatchObject({
@@ -103,7 +103,7 @@ test("Chat Completions: reused ids, arguments that are not JSON, and the respons
     { input: { id: 1 }, seq: 0, source: "openai-chat" },
     {
       input: '{"id":',
-      conversation: events[0]?.id,
+      conversation: events[0]?.conversation,
       isError: false,
       class: "truncated",
       usage: { inputTokens: 6, cacheReadTokens: 4 },
@@ -112,14 +112,14 @@ test("Chat Completions: reused ids, arguments that are not JSON, and the respons
 });
 
 test("event files: bare events and batches, of which a bad event costs only itself", () => {
-  const event = { id: "1", tool: "t", conversation: "c", isError: false, at: "2031-01-02t04:00:00+01:00" };
+  const event = { id: "1", tool: "t", conversation: "c", isError: false, at: "2025-01-02t04:00:00+01:00" };
   const tools = [{ name: "t", input_schema: {} }];
   const { events, log } = read([
     event,
     { project: "shop", tools, events: [7, { ...event, message: 1 }, event] },
   ]);
   expect(events).toMatchObject([
-    { at: "2031-01-02T03:00:00.000Z", project: undefined },
+    { at: "2025-01-02T03:00:00.000Z", project: undefined },
     { project: "shop", toolVersion: expect.any(String) },
   ]);
   expect(log.problems.badLines).toMatchObject({ line: 2, count: 2 });

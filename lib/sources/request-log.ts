@@ -3,11 +3,14 @@ import type { Exchange } from "../messages/exchanges";
 import type { Format } from "./format";
 import { fromChatRequest, fromChatResponse, isChatRequest } from "./openai-chat";
 
+let logsOpened = 0;
+
 /** Request bodies of the Messages API or of Chat Completions, bare or wrapped, with or without responses. */
 export const requestLog: Format = {
   name: "request-log",
   recognises: (record) => requestIn(record) !== undefined || isResponse(record),
   open(context) {
+    const log = String(logsOpened++);
     let unreplied: Exchange | undefined;
     return (record) => {
       const moment = context.momentOf(record.timestamp ?? record.time ?? record.created_at ?? record.created);
@@ -18,6 +21,7 @@ export const requestLog: Format = {
         unreplied = context.exchanges.request(isChat ? fromChatRequest(request) : request, {
           ...moment,
           source,
+          log,
         });
         context.define(unreplied.tools);
         context.emit(unreplied.events);

@@ -8,6 +8,8 @@ import type { Table } from "./db/table";
 export interface CallFacts {
   id: string;
   tool: string;
+  /** The tool's name, where `tool` is `(other)`. */
+  sentTool: string | null;
   conversation: string;
   at: number;
   seq: number;
@@ -45,6 +47,7 @@ export interface CallRow extends CallFacts {
 export const FACT_COLUMNS: Table<CallFacts>["columns"] = {
   id: "TEXT",
   tool: "TEXT",
+  sentTool: "TEXT",
   conversation: "TEXT",
   at: "BIGINT",
   seq: "BIGINT",
@@ -84,13 +87,16 @@ export const CALLS: Table<CallRow> = {
   },
 };
 
+const COLUMNS = Object.keys(CALLS.columns) as (keyof CallRow)[];
+
 /** A null would sort first on one engine and last on another. */
-const NO_SEQ = -1;
+export const NO_SEQ = -1;
 
 export function toRow(event: CallEvent): CallRow {
   return {
     id: event.id,
     tool: event.tool,
+    sentTool: null,
     conversation: event.conversation,
     at: Date.parse(event.at),
     seq: event.seq ?? NO_SEQ,
@@ -145,8 +151,14 @@ const PLAIN_FIELDS = [
 
 /** The event of a row, with `failureClass` as its class. */
 export function toEvent(row: CallRow, failureClass: FailureClass | null): CallEvent {
-  const { id, tool, conversation, isError } = row;
-  const event: CallEvent = { id, tool, conversation, at: formatTime(row.at), isError };
+  const { id, conversation, isError } = row;
+  const event: CallEvent = {
+    id,
+    tool: row.sentTool ?? row.tool,
+    conversation,
+    at: formatTime(row.at),
+    isError,
+  };
   if (failureClass) event.class = failureClass;
   for (const field of PLAIN_FIELDS) if (row[field] !== null) (event[field] as unknown) = row[field];
   if (row.input !== null) event.input = JSON.parse(row.input);
@@ -170,6 +182,10 @@ export function recordedOf(call: Pick<CallRow, "input" | "altered"> | undefined)
 /** No rule turns a success into a failure or back, so this needs no judgement. */
 export function isFailure(row: CallRow): boolean {
   return row.isError || row.senderClass !== null;
+}
+
+export function isSameRow(a: CallRow, b: CallRow | undefined): boolean {
+  return a === b || COLUMNS.every((column) => a[column] === b?.[column]);
 }
 
 export function inCallOrder(a: CallFacts, b: CallFacts): number {

@@ -2,6 +2,7 @@ import sql from "sql-template-tag";
 import { ApiError } from "../api/errors";
 import type { TriageState } from "../api/problems";
 import type { FailureClass } from "../core/classes";
+import { LIMITS } from "../core/limits";
 import type { Database, Reader } from "./db/database";
 import type { ProblemRow } from "./derive/judge";
 import { rebuildSome, requestRebuild } from "./derive/rebuild";
@@ -17,9 +18,14 @@ export async function setTriage(
 ): Promise<void> {
   const { project, id } = ref;
   await toolOf(db, ref);
+  // A sender's clock may be a little ahead, and a failure that is already stored is no recurrence.
+  const [latest] = await db.query<{ at: number | null }>(
+    sql`SELECT max(at) AS at FROM problem_calls WHERE project = ${project} AND problem = ${id} AND at <= ${now + LIMITS.clockSkewMs}`,
+  );
+  const changedAt = Math.max(now, latest?.at ?? 0);
   await db.write((tx) =>
     tx.execute(sql`
-      INSERT INTO triage (project, problem, state, changed_at) VALUES (${project}, ${id}, ${state}, ${now})
+      INSERT INTO triage (project, problem, state, changed_at) VALUES (${project}, ${id}, ${state}, ${changedAt})
       ON CONFLICT (project, problem) DO UPDATE SET state = excluded.state, changed_at = excluded.changed_at`),
   );
 }

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { fullId } from "../../messages/testing/messages";
 import { toolVersionOf } from "../../core/ids";
 import { jsonLines, transcriptCall } from "../../sources/testing/logs";
 import { importPaths, type ImportOptions } from "./import-paths";
@@ -28,7 +29,7 @@ afterEach(() => Promise.all([receiver.close(), rm(folder, { recursive: true })])
 
 const run = (paths: string[], options: Partial<ImportOptions> = {}) =>
   importPaths(paths, { url: receiver.url, stdout: silent, stderr: silent, ...options });
-const storedIds = () => receiver.events().map((event) => event.id.replace("toolu_", ""));
+const storedIds = () => receiver.events().map((event) => event.id.replace(/^toolu_0*/, ""));
 
 async function save(name: string, content: string | Buffer): Promise<string> {
   await writeFile(join(folder, name), content);
@@ -127,7 +128,7 @@ describe("watching", () => {
     await appendFile(path, bytes.subarray(middle));
     await save("b", log("b"));
     await watcher.poll();
-    expect(receiver.events()).toMatchObject([{ message: "Café" }, { id: "toolu_b" }]);
+    expect(receiver.events()).toMatchObject([{ message: "Café" }, { id: fullId("b") }]);
   });
 
   test("loses nothing to rotation, by renaming or by writing anew", async () => {

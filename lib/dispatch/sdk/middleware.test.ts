@@ -106,7 +106,11 @@ test.each([false, true])(
     });
     await middleware.flush();
     expect(requests[2]).toMatchObject({ thread: { type: "continue" }, messages: [{ role: "user" }] });
-    const common = { conversation: receiver.events()[0]!.id, toolVersion: expect.any(String), isError: true };
+    const common = {
+      conversation: receiver.events()[0]!.conversation,
+      toolVersion: expect.any(String),
+      isError: true,
+    };
     expect(receiver.events()).toMatchObject([
       { ...common, seq: 0 },
       { ...common, seq: 1 },
@@ -131,3 +135,29 @@ test.each([
   await expect(sending).rejects.toBeInstanceOf(Anthropic.BadRequestError);
   expect(warnings).toEqual([expect.stringContaining(warning)]);
 });
+
+test.each([true, false])(
+  "ten runs that begin alike and reuse call_0 are ten calls (named: %s)",
+  async (isNamed) => {
+    const script = Array.from({ length: 10 }, () => [
+      { ...asking(use("lookup", {}, "call_0")), id: "msg_1" },
+      saying("Done."),
+    ]);
+    const { local, middleware, receiver } = await watching(...script.flat());
+    const api = CLIENTS.Anthropic(local).messages;
+    for (let run = 0; run < 10; run++) {
+      const options = { headers: isNamed ? { [CONVERSATION_HEADER]: `run-${run}` } : {} };
+      const { content } = await api.create({ ...params, tools, messages: [hello] }, options);
+      const answer = user(result("call_0", "No such id.", { is_error: run > 0 }));
+      await api.create(
+        { ...params, tools, messages: [hello, { role: "assistant", content }, answer] },
+        options,
+      );
+    }
+    await middleware.flush();
+    const events = receiver.events();
+    expect(events.filter(({ isError }) => isError)).toHaveLength(9);
+    for (const field of ["id", "conversation"])
+      expect(new Set(events.map((event) => event[field])).size).toBe(10);
+  },
+);

@@ -4,7 +4,7 @@ import { asText, blocksOf, isCallBlock, type Message } from "../../messages/bloc
 import { ExchangePairer } from "../../messages/exchanges";
 import { RecentMap } from "../../messages/recent-map";
 import { factsOf } from "../reply";
-import type { Runtime } from "../runtime";
+import { sharedKeyOf, type Runtime } from "../runtime";
 import { requestProblems } from "./request-problems";
 
 /** A dispatcher's runtime, or only the parts that recording needs. */
@@ -18,6 +18,8 @@ export class TrafficObserver {
   readonly #pairer = new ExchangePairer();
   /** By reply id, for requests that continue a server-side thread. */
   readonly #owed = new RecentMap<string[]>(REMEMBERED);
+  /** The traffic names a conversation after its first call. These are the dispatcher's names for them. */
+  readonly #names = new RecentMap<string>(REMEMBERED);
   readonly #warned = new RecentMap<true>(REMEMBERED);
 
   constructor(runtime: TrafficRuntime) {
@@ -49,14 +51,18 @@ export class TrafficObserver {
 
   #record(events: CallEvent[]): void {
     const { recorder, tools, shared } = this.#runtime;
-    for (const event of events) {
-      if (shared?.recorded.get(event.toolUseId!) !== undefined) continue;
-      // The traffic names a conversation after its first call, for which the dispatcher may know a better name.
-      event.conversation = shared?.recorded.get(event.conversation) ?? event.conversation;
+    const unrecorded = events.filter((event) => {
+      const name = shared?.recorded.get(sharedKeyOf(event));
+      if (name !== undefined && !this.#names.get(event.conversation))
+        this.#names.set(event.conversation, name);
+      return name === undefined;
+    });
+    for (const event of unrecorded) {
+      event.conversation = this.#names.get(event.conversation) ?? event.conversation;
       event.toolVersion = tools?.get(event.tool)?.version ?? event.toolVersion;
       // A call that is first met in a history was made at some earlier time.
       if (event.stopReason === undefined) event.atEstimated = true;
-      shared?.recorded.set(event.toolUseId!, event.conversation);
+      shared?.observed.set(sharedKeyOf(event), true);
       recorder.record(event);
     }
   }

@@ -1,4 +1,4 @@
-import { fieldName, isWithin, valueAt } from "../../core/pointer";
+import { fieldName, isWithin, pointerSegments, valueAt } from "../../core/pointer";
 import type { Redactor } from "../../core/redact";
 import { snapshot } from "../../core/snapshot";
 import { plural } from "../../core/text";
@@ -41,23 +41,27 @@ export function invalidInput(
     );
     return json !== undefined && json.length <= MAX_EXAMPLE_LENGTH ? json : undefined;
   };
-  const sentences = (withValues: boolean) => {
-    const shown = [
-      ...violations
-        .slice(0, MAX_MISTAKES)
-        .map((v) => (withValues ? explain(v, sentAt(v.pointer), exampleOf(v)) : explain(v))),
-      ...issues.map(({ pointer, message }) =>
-        explainIssue(pointer, message, withValues ? sentAt(pointer) : undefined),
-      ),
-    ].slice(0, MAX_MISTAKES);
-    const more = violations.length + issues.length - shown.length;
-    return `Invalid input: ${shown.join(" ")}${more > 0 ? ` There ${more === 1 ? "is" : "are"} ${plural(more, "more mistake")}.` : ""}`;
-  };
+  const shown = [
+    ...violations.slice(0, MAX_MISTAKES).map((v) => explain(v, sentAt(v.pointer), exampleOf(v))),
+    ...issues.map(({ pointer, message }) => explainIssue(pointer, message, sentAt(pointer))),
+  ].slice(0, MAX_MISTAKES);
+  const more = violations.length + issues.length - shown.length;
+  const rest = more > 0 ? ` There ${more === 1 ? "is" : "are"} ${plural(more, "more mistake")}.` : "";
   return {
     class: "invalid_input",
-    cause: redactor.text(sentences(true)),
-    causeWithoutValues: sentences(false),
+    cause: redactor.text(`Invalid input: ${shown.join(" ")}${rest}`),
+    plainCause: `Invalid input: ${explainBySchema(checker, violations[0])}`,
   };
+}
+
+/** In the schema's words alone. A key that was sent, or a refinement's message, may be the input's text. */
+function explainBySchema({ schema }: Checker, violation: Violation | undefined): string {
+  if (!violation) return "it breaks a rule of the schema.";
+  const { cause, path, allowed } = violation;
+  if (cause === "unexpected_property") return "it has a field that the schema does not.";
+  const isDeclared = (name: string) =>
+    name === "*" || JSON.stringify(schema).includes(`${JSON.stringify(name)}:`);
+  return `${pointerSegments(path).every(isDeclared) ? quoteField(path) : "a field"} must be ${allowed}.`;
 }
 
 function explain(violation: Violation, sent?: string, example?: string): string {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { toolVersionOf } from "../../core/ids";
 import { vacantAddress } from "../../recorder/testing/receiver";
 import { defineTool, ToolFailure } from "..";
 import { asking, harness, throwing, toolThat, use } from "../testing/harness";
@@ -133,4 +134,45 @@ test("with no inputs recorded, a value is left out in another case and in a URL 
   const { call, events } = await harness([tool], { recordInputs: "never" });
   await call({ name: "Zoë Kim" });
   expect(JSON.stringify(await events())).not.toMatch(/kim/i);
+});
+
+test("with no inputs recorded, a refused input is described by its schema alone", async () => {
+  const inputSchema = z.strictObject({
+    limit: z.number().max(50).optional(),
+    notes: z.record(z.string(), z.number()).optional(),
+    name: z
+      .string()
+      .refine(() => false, { error: ({ input }) => `Not ${String(input).toUpperCase()}` })
+      .optional(),
+  });
+  const { call, events } = await harness([defineTool({ name: "find", inputSchema, run: () => "" })], {
+    recordInputs: "never",
+  });
+  for (const input of [{ limit: 4711 }, { notes: { Kim: "x" } }, { Kim: 1 }, { name: "kim" }])
+    await call(input);
+  const recorded = await events();
+  expect(recorded[0]!.message).toMatch(/^Invalid input: `limit` must be .*50/);
+  expect(JSON.stringify(recorded.map(({ message, detail }) => [message, detail]))).not.toMatch(/kim|4711/i);
+});
+
+test("the model reads a value that only has a secret's name, and no secret that it sent", async () => {
+  const run = ({ token, command }) => {
+    throw new ToolFailure("not_found", `No price for ${token} as ${command.split("-p")[1]}.`);
+  };
+  const { call } = await harness([defineTool({ name: "price", inputSchema: { type: "object" }, run })]);
+  expect((await call({ token: "USDC", command: "mysql -popensesame" })).content).toContain(
+    "No price for USDC as [redacted].",
+  );
+});
+
+test("a definition is recorded without its secrets, under the version that its calls name", async () => {
+  const inputSchema = { type: "object", properties: { password: { type: "string", default: "opensesame" } } };
+  const { call, events, receiver } = await harness([
+    defineTool({ name: "login", inputSchema, run: () => "" }),
+  ]);
+  await call({});
+  const [{ toolVersion }] = await events();
+  const [definition] = receiver.batches.flatMap(({ tools }) => tools ?? []);
+  expect(JSON.stringify(definition)).not.toContain("opensesame");
+  expect(toolVersion).toBe(toolVersionOf(definition));
 });

@@ -1,3 +1,6 @@
+/** An id as long as Anthropic's, which names a call wherever it is seen. */
+export const fullId = (name: string, prefix = "toolu") => `${prefix}_${name.padStart(24, "0")}`;
+
 export const call = (id: string, name = "lookup", input: unknown = {}) => ({
   type: "tool_use",
   id,

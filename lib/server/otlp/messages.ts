@@ -23,7 +23,8 @@ const SCHEMA = `
 
   message TracesRequest { repeated ResourceSpans resource_spans = 1; }
   message ResourceSpans { Resource resource = 1; repeated ScopeSpans scope_spans = 2; }
-  message ScopeSpans { repeated Span spans = 2; }
+  message Scope { string name = 1; }
+  message ScopeSpans { Scope scope = 1; repeated Span spans = 2; }
   message Span {
     bytes trace_id = 1;
     bytes span_id = 2;

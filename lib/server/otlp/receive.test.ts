@@ -19,6 +19,7 @@ import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trac
 import { generateText, stepCountIs, tool } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fullId } from "../../messages/testing/messages";
 import { z } from "zod";
 import { parseFilter } from "../../api/filters";
 import { LIMITS } from "../../core/limits";
@@ -148,7 +149,7 @@ test("a database outage makes the exporter retry, and loses nothing", async () =
 
 test("the Anthropic SDK's tool runner", async () => {
   const script = [
-    asking(use("lookup", { id: 1 }, "toolu_a"), use("lookup")),
+    asking(use("lookup", { id: 1 }, fullId("a")), use("lookup")),
     asking(use("lookup")),
     saying("Sorry."),
   ];
@@ -177,7 +178,7 @@ test("the Anthropic SDK's tool runner", async () => {
 
   const calls = await callsOf("anthropic");
   expect(calls).toHaveLength(3);
-  expect(calls.find(({ id }) => id === "toolu_a")).toMatchObject({
+  expect(calls.find(({ id }) => id === fullId("a"))).toMatchObject({
     input: { id: 1 },
     message: "Error: Not found",
     class: "not_found",

@@ -1,7 +1,8 @@
 import type { CallEvent } from "../../core/event";
-import { hashOf, isGloballyUniqueId } from "../../core/ids";
+import { aliasOfMockId, hashOf, isGloballyUniqueId } from "../../core/ids";
 import { isObject, parseJson } from "../../core/json";
 import { toPointer } from "../../core/pointer";
+import { MCP_SERVER_SPAN } from "../../core/sources";
 import { formatTime } from "../../core/time";
 import { findUnflaggedFailure } from "../../core/unflagged";
 import { asText, textOf, toolNameOf } from "../../messages/blocks";
@@ -13,7 +14,6 @@ import { firstCount, firstOf, firstText, type TelemetryRecord } from "./records"
 export interface Report {
   event: CallEvent;
   record: TelemetryRecord;
-  isMcp: boolean;
 }
 
 /** These say that a call failed, and nothing of why. */
@@ -21,7 +21,7 @@ const EMPTY_CODES = new Set(["tool_error", "_OTHER", "Error"]);
 
 /** The call that a record reports, or why it cannot be used. The event is not yet cleaned. */
 export function reportOf(record: TelemetryRecord, convention: Convention): Report | string {
-  const { attributes, resource, traceId } = record;
+  const { attributes, resource, traceId, spanId } = record;
   const tool = toolOf(record, convention);
   if (!tool) return `it has no ${convention.tool[0]}`;
   if (record.start === 0) return "it has no time";
@@ -47,11 +47,14 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
     release: firstText(resource, RESOURCE.release),
     environment: firstText(resource, RESOURCE.environment),
     traceId,
-    source: `otlp:${convention.name}`,
+    source: convention.name === "mcp" && record.isServer ? MCP_SERVER_SPAN : `otlp:${convention.name}`,
+    alias: aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" }),
+    span:
+      spanId === undefined ? undefined : { id: spanId, parentId: record.parentSpanId, scope: record.scope },
     // Last, since V8 sets what follows a spread many times as slowly.
     ...outcomeOf(record, convention, tool, input),
   };
-  return { event, record, isMcp: convention.name === "mcp" };
+  return { event, record };
 }
 
 function toolOf({ name, attributes }: TelemetryRecord, convention: Convention): string | undefined {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fullId } from "../../messages/testing/messages";
 import type { JsonObject } from "../../core/json";
 import { claudeCodeLog, EXECUTE, logs, span, TRACE, traces } from "../testing/telemetry";
 import { TelemetryReader } from "./reader";
@@ -38,7 +39,7 @@ test.each([
         input: { id: 7 },
         isError: true,
         message: "No such id.",
-        at: "2031-01-02T00:00:00.100Z",
+        at: "2025-01-02T00:00:00.100Z",
         durationMs: 50,
       },
     ],
@@ -63,46 +64,12 @@ test("arguments that were cut on the way are not blamed on the model", () => {
   ]);
 });
 
-test("agent, client and server spans of one call get one id, in any order and any batches", () => {
-  const spans = [
-    span(1, { ...EXECUTE, "gen_ai.tool.name": "crm_lookup", "gen_ai.tool.call.id": "toolu_1" }),
-    span(2, mcp(5), { parent: 1, kind: 3 }),
-    span(3, mcp(5), { parent: 2, kind: 2 }),
-  ];
-  for (const [a, b, c] of ["012", "021", "102", "120", "210"].map((order) =>
-    [...order].map((index) => spans[Number(index)]!),
-  )) {
-    for (const requests of [
-      [traces(a!, b!, c!)],
-      [traces(a!), traces(b!, c!)],
-      [traces(a!, b!), traces(c!)],
-    ]) {
-      // With the middle span still missing, nothing links the other two.
-      if (
-        requests.length === 2 &&
-        c === spans[1] &&
-        requests[1]!.resourceSpans[0]!.scopeSpans[0]!.spans.length === 1
-      )
-        continue;
-      expect(new Set(eventsOf(...requests).map(({ id }) => id)).size).toBe(1);
-    }
-  }
-});
-
 test("client and server agree on an id even in different processes, and a reused request id is another call", () => {
   const idOf = (...args: Parameters<typeof span>) => eventsOf(traces(span(...args)))[0]!.id;
   expect(idOf(3, mcp(1), { parent: 2, kind: 2 })).toBe(idOf(2, mcp(1), { parent: 1, kind: 3 }));
   expect(
     eventsOf(traces(span(2, mcp(1), { parent: 1, kind: 3 }), span(4, mcp(1), { parent: 1, kind: 3 }))),
   ).toHaveLength(2);
-});
-
-test("client and server are one call with HTTP spans between them", () => {
-  expect(
-    eventsOf(
-      traces(span(2, mcp(1), { kind: 3 }), span(3, mcp(1), { parent: 9, kind: 2, start: 210, ms: 5 })),
-    ),
-  ).toHaveLength(1);
 });
 
 test("calls that overlap are one turn", () => {
@@ -116,16 +83,16 @@ test("Claude Code: results, shortened input and rejections", () => {
   const input = JSON.stringify({ file_path: "/a", content: "start…[900 chars]" });
   const events = eventsOf(
     logs(
-      claudeCodeLog("tool_decision", { decision: "accept", tool_use_id: "toolu_1" }),
+      claudeCodeLog("tool_decision", { decision: "accept", tool_use_id: fullId("1") }),
       claudeCodeLog("tool_result", {
-        tool_use_id: "toolu_1",
+        tool_use_id: fullId("1"),
         success: "false",
         error: "No file.",
         duration_ms: "400",
         tool_input: input,
       }),
       claudeCodeLog("tool_result", { success: "true" }, 2_000),
-      claudeCodeLog("tool_decision", { decision: "reject", tool_use_id: "toolu_2" }),
+      claudeCodeLog("tool_decision", { decision: "reject", tool_use_id: fullId("2") }),
       claudeCodeLog("tool_decision", { decision: "reject" }, 3_000),
       claudeCodeLog("tool_result", { decision: "reject", success: "false" }, 3_001),
       claudeCodeLog("api_request", {}),
@@ -133,15 +100,15 @@ test("Claude Code: results, shortened input and rejections", () => {
   );
   expect(events).toMatchObject([
     {
-      id: "toolu_1",
+      id: fullId("1"),
       conversation: "s1",
       isError: true,
       message: "No file.",
-      at: "2031-01-02T00:00:00.600Z",
+      at: "2025-01-02T00:00:00.600Z",
       altered: ["/content"],
     },
     { isError: false },
-    { id: "toolu_2", class: "declined" },
+    { id: fullId("2"), class: "declined" },
     { class: "declined" },
   ]);
 });
@@ -186,10 +153,10 @@ test("an attribute of any shape costs no other call", () => {
     const events = eventsOf(
       traces(
         span(1, { ...EXECUTE, ...attributes }),
-        span(2, { ...EXECUTE, "gen_ai.tool.call.id": "toolu_kept" }),
+        span(2, { ...EXECUTE, "gen_ai.tool.call.id": fullId("kept") }),
       ),
     );
-    expect(events.map(({ id }) => id)).toContain("toolu_kept");
+    expect(events.map(({ id }) => id)).toContain(fullId("kept"));
   });
   fc.assert(property, { seed: 7, numRuns: 300 });
 });
@@ -200,8 +167,8 @@ test.each([2, "2", "STATUS_CODE_ERROR"])("status code %j is a failure", (code) =
 
 test("calls that begin in one millisecond keep their order", () => {
   const spans = ["020", "400", "950"].map((microseconds, index) =>
-    span(index + 1, EXECUTE, { startTimeUnixNano: `${Date.UTC(2031, 0, 2)}${microseconds}000` }),
+    span(index + 1, EXECUTE, { startTimeUnixNano: `${Date.UTC(2025, 0, 2)}${microseconds}000` }),
   );
-  const at = "2031-01-02T00:00:00.000Z";
+  const at = "2025-01-02T00:00:00.000Z";
   expect(eventsOf(traces(...spans))).toMatchObject([20, 400, 950].map((seq) => ({ at, seq })));
 });

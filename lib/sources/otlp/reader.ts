@@ -1,4 +1,4 @@
-import { groupBy, uniqueBy } from "../../core/collections";
+import { groupBy } from "../../core/collections";
 import { DEFAULT_PROJECT, type CallEvent, type ToolDefinition } from "../../core/event";
 import { toolVersionOf } from "../../core/ids";
 import type { JsonObject } from "../../core/json";
@@ -9,7 +9,6 @@ import { reportOf, type Report } from "./call";
 import { CONVENTIONS, isClaudeCodeEvent, isRejected, RESOURCE } from "./conventions";
 import { definitionsIn } from "./definitions";
 import { firstText, recordsOf, type TelemetryRecord } from "./records";
-import { SameCall } from "./same-call";
 import { Turns } from "./turns";
 
 export interface Reading {
@@ -19,9 +18,8 @@ export interface Reading {
   rejected: string[];
 }
 
-/** Turns OTLP export requests into events. It remembers recent spans, since a trace comes in many requests. */
+/** Turns OTLP export requests into events. It remembers recent model spans, since a trace comes in many requests. */
 export class TelemetryReader {
-  readonly #sameCall = new SameCall();
   readonly #turns = new Turns();
 
   /** Without a `project`, each service is its own. */
@@ -45,8 +43,7 @@ export class TelemetryReader {
       }
     }
 
-    const unified = this.#sameCall.unify(withoutRepeatedRejections(reports));
-    const calls = uniqueBy(unified, ({ event }) => event.id);
+    const calls = withoutRepeatedRejections(reports);
     this.#turns.assign(calls, records);
 
     const callsOf = groupBy(calls, ({ record }) => project ?? serviceOf(record));

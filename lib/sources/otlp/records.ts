@@ -11,6 +11,8 @@ export interface TelemetryRecord {
   traceId?: string;
   spanId?: string;
   parentSpanId?: string;
+  /** The name of the instrumentation that made it. */
+  scope?: string;
   isServer: boolean;
   /** Milliseconds since the epoch, with a fraction. Zero if it is not stated. */
   start: number;
@@ -58,13 +60,14 @@ export function firstCount(attributes: JsonObject, names?: readonly string[]): n
 function flatten(groups: unknown, scopes: string, items: string, read: typeof fromSpan): TelemetryRecord[] {
   return objectsIn(groups).flatMap((group) => {
     const resource = attributesOf(isObject(group.resource) && group.resource.attributes);
-    return objectsIn(group[scopes]).flatMap((scope) =>
-      objectsIn(scope[items]).map((item) => read(item, resource)),
-    );
+    return objectsIn(group[scopes]).flatMap((ofScope) => {
+      const scope = isObject(ofScope.scope) ? asText(ofScope.scope.name) : undefined;
+      return objectsIn(ofScope[items]).map((item) => read(item, resource, scope));
+    });
   });
 }
 
-function fromSpan(span: JsonObject, resource: JsonObject): TelemetryRecord {
+function fromSpan(span: JsonObject, resource: JsonObject, scope?: string): TelemetryRecord {
   const status = isObject(span.status) ? span.status : {};
   return {
     name: asText(span.name) ?? "",
@@ -73,6 +76,7 @@ function fromSpan(span: JsonObject, resource: JsonObject): TelemetryRecord {
     traceId: hexOf(span.traceId),
     spanId: hexOf(span.spanId),
     parentSpanId: hexOf(span.parentSpanId),
+    scope,
     isServer: ["2", "SPAN_KIND_SERVER"].includes(enumText(span.kind)),
     start: millisecondsOf(span.startTimeUnixNano),
     end: millisecondsOf(span.endTimeUnixNano),

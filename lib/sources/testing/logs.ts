@@ -1,12 +1,12 @@
-import { assistant, call, result, user } from "../../messages/testing/messages";
+import { assistant, call, fullId, result, user } from "../../messages/testing/messages";
 
 export const jsonLines = (records: unknown[]) =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 /** The two records of one call in a Claude Code transcript. It fails if `error` is given. */
 export function transcriptCall(name: string, error?: string, input: unknown = {}) {
-  const id = `toolu_${name}`;
-  const common = { sessionId: "s1", timestamp: "2031-01-02T03:04:05.000Z" };
+  const id = fullId(name);
+  const common = { sessionId: "s1", timestamp: "2025-01-02T03:04:05.000Z" };
   return [
     { ...common, type: "assistant", message: { id: `msg_${name}`, ...assistant(call(id, "lookup", input)) } },
     {

@@ -7,13 +7,13 @@ function anyValue(value: unknown): object {
 
 const keyValues = (attributes: object) =>
   Object.entries(attributes).map(([key, value]) => ({ key, value: anyValue(value) }));
-const nanoseconds = (ms: number) => `${Date.UTC(2031, 0, 2) + ms}000000`;
+const nanoseconds = (ms: number) => `${Date.UTC(2025, 0, 2) + ms}000000`;
 const spanId = (id: number) => id.toString(16).padStart(16, "0");
 const resource = { attributes: keyValues({ "service.name": "shop" }) };
 
 export const TRACE = "ab".repeat(16);
 
-/** A span in OTLP's JSON. Times are milliseconds into 2 January 2031. */
+/** A span in OTLP's JSON. Times are milliseconds into 2 January 2025. */
 export function span(
   id: number,
   attributes: object,

@@ -46,7 +46,7 @@ export function findingId(tool: string, cause: Cause, path: string): string {
 /** Gives a failure its class, its error group and its findings. */
 export function judge(row: CallRow, knowledge: Knowledge): Judged {
   const call = failureOf(row);
-  const { tool } = call;
+  const { tool } = row;
   const checker = knowledge.checkerFor(row);
   const ruled = ruledClass(call, checker);
   const found = violationsIn(call, ruled, checker);
@@ -95,7 +95,7 @@ export function judge(row: CallRow, knowledge: Knowledge): Judged {
 function failureOf(row: CallRow): Failure {
   const recorded = recordedOf(row);
   return {
-    tool: row.tool,
+    tool: row.sentTool ?? row.tool,
     isError: row.isError,
     class: row.senderClass ?? undefined,
     message: row.message ?? undefined,

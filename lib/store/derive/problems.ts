@@ -2,9 +2,10 @@ import sql from "sql-template-tag";
 import { totalTokens } from "../../core/tokens";
 import type { CallFacts } from "../call-row";
 import { adding, deleteRows, putRows, rowsOf } from "../db/bulk";
+import { oneOf } from "../db/clauses";
 import type { Table } from "../db/table";
 import type { Reader, Transaction } from "../db/database";
-import { bucketOf, PROBLEM_ROLLUP_WIDTHS } from "../time-buckets";
+import { ALL_TIME, bucketOf, PROBLEM_ROLLUP_WIDTHS } from "../time-buckets";
 import type { ProblemRow } from "./judge";
 import { problemsOf, type Change, type Verdict } from "./verdict";
 
@@ -86,7 +87,7 @@ export async function updateProblems(
   hasPast: (conversation: string) => boolean,
 ): Promise<void> {
   const removed = changes.flatMap(({ call, before }) => (before ? sharesOf(call, before) : []));
-  const added = changes.flatMap(({ call, after }) => sharesOf(call, after));
+  const added = changes.flatMap(({ call, after }) => (after ? sharesOf(call, after) : []));
   const [, , meetings] = await Promise.all([
     deleteRows(tx, PROBLEM_CALLS, project, removed),
     putRows(tx, PROBLEM_CALLS, project, added),
@@ -186,4 +187,17 @@ async function recountMeetings(tx: Reader, project: string, meetings: Meeting[])
     firstAt === null ? { conversation, problem } : [],
   );
   return { before, after: current.filter((meeting) => meeting.firstAt !== null), gone };
+}
+
+/** A group's template is a piece of a message, and goes with the last of them. */
+export async function dropEmptyProblems(tx: Transaction, project: string, ids: string[]): Promise<void> {
+  const isTouched = sql`project = ${project} AND ${oneOf("id", ids)}`;
+  // Waits for a batch that is adding a failure to one of them, so that the next statement sees it.
+  await tx.execute(sql`UPDATE problems SET kind = kind WHERE ${isTouched}`);
+  await tx.execute(sql`
+    DELETE FROM problems WHERE ${isTouched}
+      AND NOT EXISTS (SELECT 1 FROM problem_calls pc WHERE pc.project = ${project} AND pc.problem = problems.id)`);
+  await tx.execute(
+    sql`DELETE FROM problem_rollups WHERE project = ${project} AND width = ${ALL_TIME} AND failures = 0`,
+  );
 }

@@ -1,9 +1,11 @@
 import sql, { type Sql } from "sql-template-tag";
-import type { CallRow } from "../call-row";
+import { isSameRow, type CallRow } from "../call-row";
 import { all } from "../db/clauses";
 import type { Database, Transaction } from "../db/database";
+import { loadCalls } from "../load-calls";
 import { policyOf } from "../retention/policy";
 import { lockConversations } from "./conversations";
+import { followGroups } from "./follow-groups";
 import { RULES_VERSION } from "./judge";
 import { judgeFailures } from "./judge-failures";
 import { updateRollups } from "./rollups";
@@ -63,11 +65,18 @@ export async function rebuildStep(db: Database, onlyProject?: string): Promise<b
         AND revision = ${job.revision} AND rebuild_cursor = ${job.rebuildCursor}`);
     // Otherwise another server has done this step, or the rebuild has been asked for anew.
     if (advanced === 0) return;
-    // Retention may have deleted calls since they were read.
+    // Since they were read, retention may have deleted calls, and later reports may have replaced them.
     const { callsFrom } = await policyOf(tx, project);
-    const calls = failures.filter(({ at }) => at >= callsFrom);
+    const current = await loadCalls(
+      tx,
+      project,
+      failures.map((call) => call.id),
+    );
+    const calls = failures.filter((call) => call.at >= callsFrom && isSameRow(call, current.get(call.id)));
     const surroundings = await loadSurroundings(tx, project, { calls, areNew: false, conversations });
     const derived = derive(surroundings, judged);
+    if (await followGroups(tx, project, name, derived.changes))
+      await requestRebuild(tx, sql`project = ${project} AND name = ${name}`);
     await Promise.all([
       storeDerived(tx, project, derived),
       updateRollups(tx, project, derived.changes, callsFrom),

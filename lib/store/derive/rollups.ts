@@ -115,7 +115,7 @@ function rollupsOf(changes: Change[]): RollupRow[] {
 
   for (const { call, before, after } of changes) {
     if (before) add(call, before, -1);
-    add(call, after, 1);
+    if (after) add(call, after, 1);
   }
   return rows.filter((row) => row.calls !== 0 || COUNTERS.some((counter) => row[counter] !== 0));
 }

@@ -19,6 +19,7 @@ async function writeVerdicts(tx: Transaction, project: string, changes: Change[]
   const rows = [];
   const cleared = [];
   for (const { call, before, after } of changes) {
+    if (!after) continue;
     const { id, tool, conversation, at, seq } = call;
     if (!isSameVerdict(after, NO_VERDICT)) rows.push({ id, tool, conversation, at, seq, ...after });
     else if (before) cleared.push({ id });
@@ -29,10 +30,14 @@ async function writeVerdicts(tx: Transaction, project: string, changes: Change[]
 /** A run changes only when a call joins or leaves it. */
 async function writeRuns(tx: Transaction, project: string, changes: Change[], runs: RunRow[]): Promise<void> {
   const touched = new Set<string | null | undefined>();
-  for (const { before, after } of changes) touched.add(before?.runId).add(after.runId);
+  for (const { before, after } of changes) touched.add(before?.runId).add(after?.runId);
   const changed = runs.filter((run) => touched.has(run.id));
+  const kept = new Set(changed.map(({ id }) => id));
   const gone = changes
-    .filter(({ call, before, after }) => before?.runId === call.id && after.runId !== call.id)
+    .filter(
+      ({ call, before, after }) =>
+        before?.runId === call.id && after?.runId !== call.id && !kept.has(call.id),
+    )
     .map(({ call }) => ({ id: call.id }));
   await Promise.all([putRows(tx, RUNS, project, changed), deleteRows(tx, RUNS, project, gone)]);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/collections";
 import { findRuns, groupByTurn, isLoop, type Run } from "../../core/runs";
 import { tokensOfTurn } from "../../core/tokens";
 import type { CallFacts } from "../call-row";
@@ -65,9 +66,13 @@ export function deriveThread(thread: { call: CallFacts; judgement: Judgement }[]
       violations,
     };
   });
-  const turns = groupByTurn(entries);
-  turns.forEach((turn, index) => markTurn(turn, turns[index + 1] ?? []));
-  return { verdicts: entries, runs: findRuns(entries).flatMap(markRun) };
+  // The tools that are counted as `(other)` do not retry each other.
+  const runs = [...groupBy(entries, ({ facts }) => facts.sentTool).values()].flatMap((ofTool) => {
+    const turns = groupByTurn(ofTool);
+    turns.forEach((turn, index) => markTurn(turn, turns[index + 1] ?? []));
+    return findRuns(ofTool).flatMap(markRun);
+  });
+  return { verdicts: entries, runs };
 }
 
 function markTurn(turn: Entry[], following: Entry[]): void {

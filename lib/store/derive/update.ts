@@ -1,5 +1,6 @@
 import { groupBy } from "../../core/collections";
 import { turnKey } from "../../core/runs";
+import { OTHER_TOOLS } from "../../core/tool-name";
 import { inCallOrder, isFailure, type CallFacts, type CallRow } from "../call-row";
 import type { Reader } from "../db/database";
 import type { ConversationRow } from "./conversations";
@@ -20,6 +21,8 @@ import { isSameVerdict, NO_VERDICT, type Change, type Judgement, type Verdict } 
 export interface Touched {
   calls: CallRow[];
   areNew: boolean;
+  /** Calls whose rows have just been deleted. What was around them is derived again. */
+  removed?: CallRow[];
   conversations: Map<string, ConversationRow>;
 }
 
@@ -61,13 +64,17 @@ const threadKey = (call: Pick<CallFacts, "conversation" | "tool">): string =>
 export async function loadSurroundings(
   db: Reader,
   project: string,
-  { calls, areNew, conversations }: Touched,
+  { calls, areNew, removed = [], conversations }: Touched,
 ): Promise<Surroundings> {
-  const byConversation = groupBy(calls, ({ conversation }) => conversation);
+  const gone = new Set(removed);
+  const byConversation = groupBy([...calls, ...removed], ({ conversation }) => conversation);
+  const shrunk = new Set(removed.map(({ conversation }) => conversation));
   const hasPast = (conversation: string): boolean =>
-    !areNew || conversations.get(conversation)?.events !== byConversation.get(conversation)?.length;
+    !areNew ||
+    shrunk.has(conversation) ||
+    conversations.get(conversation)?.events !== byConversation.get(conversation)?.length;
 
-  const plain: CallFacts[][] = [];
+  const plain: CallRow[][] = [];
   const threads: Thread[] = [];
   for (const [conversation, ofConversation] of byConversation) {
     const { events = 0, failedEvents } = conversations.get(conversation) ?? {};
@@ -80,28 +87,33 @@ export async function loadSurroundings(
         plain.push(ofTool);
         continue;
       }
-      const thread: Thread = { calls: ofTool.sort(inCallOrder), stored: [] };
+      const thread: Thread = {
+        calls: ofTool.sort(inCallOrder).filter((call) => !gone.has(call)),
+        stored: [],
+      };
       threads.push(thread);
       if (!hasPast(conversation)) continue;
       const [first, last] = [ofTool[0]!, ofTool.at(-1)!];
       thread.window =
-        events > LONG_CONVERSATION ? await windowAround(db, project, first, last) : wholeThread(first);
+        events > LONG_CONVERSATION && first.tool !== OTHER_TOOLS
+          ? await windowAround(db, project, first, last)
+          : wholeThread(first);
     }
   }
   const windows = threads.flatMap(({ window }) => window ?? []);
   const stored = groupBy(await loadWindows(db, project, windows), threadKey);
   for (const thread of threads) if (thread.window) thread.stored = stored.get(threadKey(thread.window)) ?? [];
-  return { areNew, plain: plain.flat(), threads, hasPast };
+  return { areNew, plain: plain.flat().filter((call) => !gone.has(call)), threads, hasPast };
 }
 
 /**
- * What the touched calls change. `judged` has each failure among them, by id. Pure.
+ * What the touched calls change. `judged` has each failure among them. Pure.
  * Every count is a sum over verdicts, so it changes by what the verdicts change by. The outcome
  * is therefore the same whatever order and batches calls arrive in.
  */
 export function derive(
   { areNew, plain, threads, hasPast }: Surroundings,
-  judged: Map<string, Judged>,
+  judged: Map<object, Judged>,
 ): Derived {
   const changes = plain.map((call): Change => ({ call, before: undefined, after: NO_VERDICT }));
   const runs: RunRow[] = [];
@@ -115,14 +127,14 @@ export function derive(
     });
     for (const run of derived.runs) runs.push(run);
   }
-  const problems = threads.flatMap(({ calls }) => calls.flatMap(({ id }) => judged.get(id)?.problems ?? []));
+  const problems = threads.flatMap(({ calls }) => calls.flatMap((call) => judged.get(call)?.problems ?? []));
   return { changes, runs, problems, hasPast };
 }
 
 /** A thread's calls in order. Turns at a window's cut ends are seen only in part, so their verdicts must stand. */
 function assemble(
   { calls, stored, window }: Thread,
-  judged: Map<string, Judged>,
+  judged: Map<object, Judged>,
   areNew: boolean,
 ): { members: Member[]; edgeTurns: Set<string> } {
   const byId = new Map<string, Member>(
@@ -130,7 +142,7 @@ function assemble(
   );
   for (const call of calls) {
     const before = areNew ? undefined : byId.get(call.id)?.before;
-    byId.set(call.id, { call, judgement: judged.get(call.id)?.judgement ?? NO_VERDICT, before });
+    byId.set(call.id, { call, judgement: judged.get(call)?.judgement ?? NO_VERDICT, before });
   }
   let members = [...byId.values()].sort((a, b) => inCallOrder(a.call, b.call));
   const isSuccess = (member: Member): boolean => member.judgement.class === null;

@@ -36,11 +36,11 @@ export const NO_VERDICT: Verdict = {
   leads: null,
 };
 
-/** A call whose verdict changes. A new call has no `before`. */
+/** A call whose verdict changes. A new call has no `before`, and a removed one no `after`. */
 export interface Change {
   call: CallFacts;
   before: Verdict | undefined;
-  after: Verdict;
+  after: Verdict | undefined;
 }
 
 export type VerdictRow = Verdict & Pick<CallFacts, "id" | "tool" | "conversation" | "at" | "seq">;

@@ -3,6 +3,7 @@ import { explain } from "../../api/errors";
 import { definitionSchema, eventSchema, type Receipt } from "../../api/events";
 import { cleanDefinition } from "../../core/clean-definition";
 import { cleanEvent } from "../../core/clean-event";
+import type { Alias, SpanRef } from "../../core/event";
 import { toolVersionOf } from "../../core/ids";
 import { LIMITS } from "../../core/limits";
 import { formatTime } from "../../core/time";
@@ -15,6 +16,13 @@ export interface Definition {
   version: string;
   /** The definition as redacted JSON. */
   definition: string;
+}
+
+/** What one sender said of a call, and how to find what others have said of it. */
+export interface Report {
+  call: CallRow;
+  alias?: Alias;
+  span?: SpanRef;
 }
 
 interface Checked<Item> {
@@ -39,13 +47,20 @@ async function checkEach<Item extends object>(
 export function checkEvents(
   events: unknown[],
   { callsFrom, successInputsFrom }: Policy,
-): Promise<Checked<CallRow>> {
+  now: number,
+): Promise<Checked<Report>> {
   return checkEach(events, (event) => {
     const parsed = compiledEventSchema.safeParse(event);
     if (!parsed.success) return explain(parsed.error);
-    const call = toRow(cleanEvent(parsed.data));
+    const { alias, span } = parsed.data;
+    const sent = toRow(cleanEvent(parsed.data));
+    if (sent.at > now + LIMITS.futureMs)
+      return `at: is in the future: the server's time is ${formatTime(now)}`;
+    // A call cannot have begun after it arrived.
+    const call = sent.at > now + LIMITS.clockSkewMs ? { ...sent, at: now, atEstimated: true } : sent;
     if (call.at < callsFrom) return `at: is before ${formatTime(callsFrom)}, the project's retention horizon`;
-    return call.at < successInputsFrom && !isFailure(call) ? { ...call, input: null, altered: null } : call;
+    const keepsInput = call.at >= successInputsFrom || isFailure(call);
+    return { call: keepsInput ? call : { ...call, input: null, altered: null }, alias, span };
   });
 }
 

@@ -1,13 +1,16 @@
 import sql from "sql-template-tag";
 import { expect, it } from "vitest";
+import { HOUR, MINUTE } from "../../core/durations";
 import { toolVersionOf } from "../../core/ids";
 import { LIMITS } from "../../core/limits";
 import { callDetail } from "../queries/call-detail";
 import { droppedEvents } from "../queries/dropped-events";
 import { listCalls } from "../queries/list-calls";
+import { listGroups } from "../queries/list-groups";
 import { listTools } from "../queries/list-tools";
 import { onEachEngine } from "../testing/engines";
-import { failure, projectIn, success } from "../testing/events";
+import { failure, NOW, projectIn, success } from "../testing/events";
+import { setTriage } from "../triage";
 
 const searchTool = (maximum) => ({
   name: "search",
@@ -48,7 +51,7 @@ onEachEngine("ingest", (store) => {
     expect(Object.keys(call.input)).toEqual(["z", "a"]);
   });
 
-  it("keeps the first copy of an id, within a batch and across batches", async () => {
+  it("keeps the first of two equal reports of a call, within a batch and across batches", async () => {
     const { send, filter } = projectIn(store.db);
     const first = failure({ id: "same", message: "first" });
     expect(await send([first, { ...first, message: "second" }])).toEqual({
@@ -196,7 +199,7 @@ onEachEngine("ingest", (store) => {
     expect(await droppedEvents(store.db, filter())).toEqual([{ reason: "queue_full", events: 6 }]);
   });
 
-  it("stores tools past the limit as (other)", async () => {
+  it("counts tools past the limit as (other), and keeps their names", async () => {
     const { send, filter } = projectIn(store.db);
     await send(
       Array.from({ length: LIMITS.toolsPerProject + 3 }, (_, index) => success({ tool: `t${index}` })),
@@ -208,6 +211,26 @@ onEachEngine("ingest", (store) => {
       { name: "(other)", calls: 4 },
       { name: "t0", calls: 2 },
     ]);
+    expect(await stored(filter({ tool: "late" }))).toMatchObject([{ tool: "late" }]);
+    await send(["a", "b", "c"].map((tool) => failure({ tool })));
+    expect((await listTools(store.db, filter({ tool: "(other)" })))[0]).toMatchObject({
+      faults: 3,
+      loops: 0,
+    });
+  });
+
+  it("refuses a call from the future, and lets no clock that is ahead reopen a group", async () => {
+    const { send, filter, project } = projectIn(store.db);
+    const ahead = (ms) => failure({ at: new Date(NOW + ms).toISOString() });
+    const receipt = await send([failure({ at: "2099-01-01T00:00:00Z" }), ahead(3 * HOUR), ahead(MINUTE)]);
+    expect(receipt).toMatchObject({
+      accepted: 2,
+      rejected: [{ index: 0, reason: expect.stringContaining("future") }],
+    });
+    expect((await stored(filter()))[1]).toMatchObject({ at: new Date(NOW).toISOString(), atEstimated: true });
+    const [{ id }] = (await listGroups(store.db, filter())).groups;
+    await setTriage(store.db, { project, id, kind: "group" }, "resolved", NOW);
+    expect((await listGroups(store.db, filter())).groups).toMatchObject([{ state: "resolved" }]);
   });
 
   it("loses and doubles nothing when overlapping batches arrive at once", async () => {

@@ -33,7 +33,7 @@ const TOOLS: Table<ToolRow> = {
   },
 };
 
-/** Renames the tools that the project has no room for, so that a sender with endless names cannot swell the rollups. */
+/** Counts the tools that the project has no room for as one, so that a sender with endless names cannot swell the rollups. */
 export async function foldExcessTools(db: Reader, project: string, calls: CallRow[]): Promise<void> {
   const names = new Set(calls.map(({ tool }) => tool));
   const known = await db.query<{ name: string }>(
@@ -45,22 +45,23 @@ export async function foldExcessTools(db: Reader, project: string, calls: CallRo
     sql`SELECT count(*) AS tools FROM tools WHERE project = ${project}`,
   );
   const excess = new Set([...names].slice(Math.max(LIMITS.toolsPerProject - (stored?.tools ?? 0), 0)));
-  for (const call of calls) if (excess.has(call.tool)) call.tool = OTHER_TOOLS;
+  for (const call of calls) if (excess.has(call.tool)) [call.tool, call.sentTool] = [OTHER_TOOLS, call.tool];
 }
 
-/** Counts new calls by tool. A tool whose revision is no longer the one that they were judged by is judged again. */
+/** Counts calls by tool. A tool whose revision is no longer the one that they were judged by is judged again. */
 export async function countByTool(
   tx: Transaction,
   project: string,
-  calls: CallRow[],
+  { added, removed }: { added: CallRow[]; removed: CallRow[] },
   judgedBy: Map<string, number>,
 ): Promise<void> {
-  const rows = [...groupBy(calls, ({ tool }) => tool)].map(([name, ofTool]): ToolRow => {
+  const removedOf = groupBy(removed, ({ tool }) => tool);
+  const rows = [...groupBy([...added, ...removed], ({ tool }) => tool)].map(([name, ofTool]): ToolRow => {
     const times = ofTool.map(({ at }) => at);
     return {
       name,
       bareName: bareToolName(name),
-      calls: ofTool.length,
+      calls: ofTool.length - 2 * (removedOf.get(name)?.length ?? 0),
       firstAt: Math.min(...times),
       lastAt: Math.max(...times),
       revision: 0,
@@ -77,6 +78,7 @@ export async function countByTool(
       last_at = CASE WHEN excluded.last_at > tools.last_at THEN excluded.last_at ELSE tools.last_at END
     RETURNING name, revision`,
   );
+  for (const [name, gone] of removedOf) await shrinkTool(tx, project, name, gone);
   const stale = current.filter(({ name, revision }) => (judgedBy.get(name) ?? revision) !== revision);
   if (stale.length > 0) {
     await requestRebuild(
@@ -87,4 +89,17 @@ export async function countByTool(
       )}`,
     );
   }
+}
+
+/** Takes back the first and last times that removed calls gave a tool, and the tool itself if it has no other. */
+async function shrinkTool(tx: Transaction, project: string, name: string, removed: CallRow[]): Promise<void> {
+  const isTool = sql`project = ${project} AND name = ${name}`;
+  const ofCalls = sql`FROM calls WHERE project = ${project} AND tool = ${name}`;
+  const times = removed.map(({ at }) => at);
+  await tx.execute(sql`DELETE FROM tools WHERE ${isTool} AND calls <= 0`);
+  await tx.execute(sql`
+    UPDATE tools SET studied_at = NULL,
+      first_at = CASE WHEN first_at < ${Math.min(...times)} THEN first_at ELSE coalesce((SELECT min(at) ${ofCalls}), first_at) END,
+      last_at = coalesce((SELECT max(at) ${ofCalls}), last_at)
+    WHERE ${isTool}`);
 }

@@ -8,6 +8,7 @@ import { code } from "../../schema/advice/case";
 import { changesBetween } from "../../schema/fields";
 import { recordedOf, toEvent } from "../call-row";
 import type { Reader } from "../db/database";
+import { currentGroupId } from "../derive/follow-groups";
 import { violationsOf } from "../derive/verdict";
 import { callsById, type JudgedRow } from "./judged-calls";
 import { toGroup } from "./list-groups";
@@ -20,7 +21,12 @@ const SHOWN = 5;
 const MAX_NAMED_FIELDS = 3;
 
 /** One error group, with examples and what the model did about it. */
-export async function groupDetail(db: Reader, filter: Scope, id: string): Promise<GroupDetail | undefined> {
+export async function groupDetail(
+  db: Reader,
+  filter: Scope,
+  linked: string,
+): Promise<GroupDetail | undefined> {
+  const id = await currentGroupId(db, filter.project, linked);
   const found = await oneProblem(db, filter, "group", id);
   if (!found) return undefined;
   const { project } = filter;

@@ -3,9 +3,11 @@ import type { CallPage } from "../../api/calls";
 import type { Filter } from "../../api/filters";
 import { pathOfField } from "../../core/pointer";
 import { formatTime } from "../../core/time";
+import { OTHER_TOOLS } from "../../core/tool-name";
 import { all, contains, equals, oneOf, within } from "../db/clauses";
 import type { Reader } from "../db/database";
 import { cursorAt, positionOf, type Position } from "./cursor";
+import { hasTool } from "./has-tool";
 import { callsById, toJudged, WITH_VERDICT } from "./judged-calls";
 import { classesIn } from "./tally";
 
@@ -14,7 +16,9 @@ export const SEARCH_REACH = 20_000;
 
 /** One page of the matching calls, newest first. */
 export async function listCalls(db: Reader, filter: Filter, reach = SEARCH_REACH): Promise<CallPage> {
-  const { table, narrowing, time } = indexFor(filter);
+  // A tool past the project's limit is stored as `(other)`, and found by the name that was sent.
+  const isFolded = filter.tool !== undefined && !(await hasTool(db, filter.project, filter.tool));
+  const { table, narrowing, time } = indexFor(filter, isFolded);
   const after = positionOf(filter.cursor);
   const candidates = all(
     sql`d.project = ${filter.project}`,
@@ -25,11 +29,12 @@ export async function listCalls(db: Reader, filter: Filter, reach = SEARCH_REACH
   );
   const newestFirst = raw(`ORDER BY ${time} DESC, d.seq DESC, d.id DESC`);
 
-  const [horizon] = needsSearch(filter)
-    ? await db.query<Position>(
-        sql`SELECT d.at, d.seq, d.id FROM ${table} d WHERE ${candidates} ${newestFirst} LIMIT 1 OFFSET ${reach}`,
-      )
-    : [];
+  const [horizon] =
+    isFolded || needsSearch(filter)
+      ? await db.query<Position>(
+          sql`SELECT d.at, d.seq, d.id FROM ${table} d WHERE ${candidates} ${newestFirst} LIMIT 1 OFFSET ${reach}`,
+        )
+      : [];
   const found = await db.query<Position>(sql`
     SELECT d.at, d.seq, d.id FROM ${table} d CROSS JOIN calls c ${WITH_VERDICT}
     WHERE ${all(
@@ -37,6 +42,7 @@ export async function listCalls(db: Reader, filter: Filter, reach = SEARCH_REACH
       sql`c.project = d.project AND c.id = d.id`,
       horizon &&
         sql`(${raw(time)}, d.seq) >= (${horizon.at}, ${horizon.seq}) AND (d.at, d.seq, d.id) >= (${horizon.at}, ${horizon.seq}, ${horizon.id})`,
+      equals(isFolded ? "c.sent_tool" : "c.tool", filter.tool),
       matching(filter),
     )}
     ${newestFirst} LIMIT ${filter.limit + 1}`);
@@ -57,8 +63,8 @@ export async function listCalls(db: Reader, filter: Filter, reach = SEARCH_REACH
 }
 
 /** The table whose index gives the fewest candidates in order of time. */
-function indexFor(filter: Filter): { table: Sql; narrowing: Sql; time: string } {
-  const ofTool = equals("d.tool", filter.tool);
+function indexFor(filter: Filter, isFolded: boolean): { table: Sql; narrowing: Sql; time: string } {
+  const ofTool = equals("d.tool", isFolded ? OTHER_TOOLS : filter.tool);
   if (filter.conversation !== undefined) {
     // The sum keeps the planner from walking the index of all calls by time.
     return {
@@ -87,7 +93,6 @@ function matching(filter: Filter): Sql {
     SELECT 1 FROM problem_calls pc JOIN problems p ON p.project = pc.project AND p.id = pc.problem
     WHERE pc.project = c.project AND pc.id = c.id AND ${which})`;
   return all(
-    equals("c.tool", filter.tool),
     equals("c.is_error", filter.flagged),
     equals("c.model", filter.model),
     equals("c.release", filter.release),

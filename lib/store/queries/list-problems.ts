@@ -1,6 +1,7 @@
 import sql, { join, type Sql } from "sql-template-tag";
 import { PROBLEM_STATES, type Filter, type ProblemState, type Scope } from "../../api/filters";
 import type { Problem } from "../../api/problems";
+import { LIMITS } from "../../core/limits";
 import { pathOfField } from "../../core/pointer";
 import { formatTime } from "../../core/time";
 import { all, contains, equals, oneOf, total, within } from "../db/clauses";
@@ -27,8 +28,10 @@ export async function listProblems(
   const offset = offsetOf(filter.cursor);
   const classes = kind === "group" ? classesIn(filter) : undefined;
   const ofProblem = sql`pc.project = ${project} AND pc.problem = p.id`;
+  // A database from before such times were refused may hold a call that is dated far ahead.
+  const latestPossible = sql`(SELECT received_at + ${LIMITS.clockSkewMs} FROM projects WHERE name = ${project})`;
   const stateNow = sql`CASE
-    WHEN t.state = 'resolved' AND EXISTS (SELECT 1 FROM problem_calls pc WHERE ${ofProblem} AND pc.at > t.changed_at) THEN 'reopened'
+    WHEN t.state = 'resolved' AND EXISTS (SELECT 1 FROM problem_calls pc WHERE ${ofProblem} AND pc.at > t.changed_at AND pc.at <= ${latestPossible}) THEN 'reopened'
     ELSE coalesce(t.state, 'open') END`;
   const isWanted = all(
     sql`p.project = ${project} AND p.id = n.problem AND p.kind = ${kind} AND n.failures > 0`,

@@ -24,10 +24,13 @@ export const PROJECT_TABLES = {
   runs: "id",
   verdicts: "id",
   calls: "id",
+  spans: "trace_id, ends_at, id",
   conversations: "id",
   tool_versions: "tool, version",
   triage: "problem",
   corrections: "tool, group_id",
+  moved_groups: "id",
+  cleanups: "project",
   drops: "sender, reason",
 } as const;
 export type ProjectTable = keyof typeof PROJECT_TABLES;

@@ -1,0 +1,48 @@
+import { MINUTE } from "../../core/durations";
+import type { Alias } from "../../core/event";
+import { REDACTED } from "../../core/redact";
+import { isFailure, type CallRow } from "../call-row";
+import type { Transaction } from "../db/database";
+import { loadCalls } from "../load-calls";
+import type { Report } from "./check-batch";
+
+export interface Claim extends Report {
+  /** Its id is an alias that no call had when this was decided. */
+  claimsId?: boolean;
+}
+
+/** The reports, each with its alias as its id where that is free or belongs to the same call. */
+export async function claimAliases(tx: Transaction, project: string, reports: Report[]): Promise<Claim[]> {
+  const ids = reports.flatMap(({ call, alias }) => (alias ? [call.id, alias.id] : []));
+  const holders = await loadCalls(tx, project, ids);
+  return reports.map((report) => {
+    const { call, alias } = report;
+    if (!alias || holders.has(call.id)) return report;
+    const holder = holders.get(alias.id);
+    if (holder && !isSameCall(holder, call, alias)) return report;
+    if (!holder) holders.set(alias.id, call);
+    return { ...report, call: { ...call, id: alias.id }, claimsId: !holder };
+  });
+}
+
+function isSameCall(stored: CallRow, call: CallRow, { withinMs, same }: Alias): boolean {
+  if (stored.tool !== call.tool) return false;
+  if (stored.altered === null && call.altered === null && differ(stored.input, call.input)) return false;
+  const age = call.at - stored.at;
+  // One report may give the time of the call, and the other that of its result.
+  const isInTime = age >= -(call.durationMs ?? 0) && age <= (withinMs ?? 0);
+  // Two routes word an outcome differently, and time it differently.
+  if (stored.source !== call.source)
+    return stored.conversation === call.conversation || Math.abs(age) < MINUTE;
+  return (
+    isFailure(stored) === isFailure(call) &&
+    !differ(stored.message, call.message) &&
+    (same === undefined || stored[same] === call[same]) &&
+    (withinMs === undefined || (stored.atEstimated && !call.atEstimated) || isInTime)
+  );
+}
+
+/** Text that was redacted may have been redacted by other rules. */
+function differ(a: string | null, b: string | null): boolean {
+  return a !== null && b !== null && a !== b && !a.includes(REDACTED) && !b.includes(REDACTED);
+}
