@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { plural } from "../core/text";
 import { importPaths } from "./importing/import-paths";
 import { explicitProject, withClientOptions, type ClientOptions } from "./options";
 
@@ -29,6 +30,11 @@ async function run(paths: string[], options: Options, command: Command): Promise
   if (paths.length > 0 && !watch && receipt.files + (tools ? 0 : receipt.tools) === 0) {
     command.error(
       "No log was recognised. toolfault reads Claude Code transcripts, stream-json output, Messages API and Chat Completions request logs, OTLP JSON, and its own event files.",
+    );
+  }
+  if (receipt.notUtf8 > 0) {
+    command.error(
+      `Left out: ${plural(receipt.notUtf8, "record")} in another encoding than UTF-8. Save the file as UTF-8 and import it again.`,
     );
   }
   if (receipt.calls > 0 && receipt.rejected === receipt.calls)

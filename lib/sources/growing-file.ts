@@ -1,12 +1,12 @@
 import { open } from "node:fs/promises";
-import { StringDecoder } from "node:string_decoder";
+import { Decoder } from "./decoder";
 
 const CHUNK_BYTES = 64 * 1024;
 const TAIL_BYTES = 1024;
 
 /** A place in a file that is still being written. */
 export class GrowingFile {
-  readonly #decoder = new StringDecoder("utf8");
+  readonly #decoder = new Decoder();
   #offset = 0;
   #tail = Buffer.alloc(0);
 

@@ -1,19 +1,15 @@
 import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { unpack } from "./bytes";
+import { Decoder } from "./decoder";
 
 export const STANDARD_INPUT = "-";
 
-export function isCompressed(path: string): boolean {
-  return /\.gz$/i.test(path);
-}
-
-/** The UTF-8 text of a file or of standard input, piece by piece. */
-export function textStream(path: string): AsyncIterable<string> {
-  if (path === STANDARD_INPUT) return process.stdin.setEncoding("utf8");
-  const bytes = createReadStream(path, { highWaterMark: 256 * 1024 });
-  // An error in either stream reaches the reader through the last one.
-  return (isCompressed(path) ? pipeline(bytes, createGunzip(), () => {}) : bytes).setEncoding("utf8");
+/** The text of a file or of standard input, piece by piece. */
+export async function* textStream(path: string): AsyncGenerator<string> {
+  const source =
+    path === STANDARD_INPUT ? process.stdin : createReadStream(path, { highWaterMark: 256 * 1024 });
+  const decoder = new Decoder();
+  for await (const bytes of unpack(source, path)) yield decoder.write(bytes);
 }
 
 const FILE_PROBLEMS: Record<string, string> = {

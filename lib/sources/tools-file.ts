@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import type { ToolDefinition } from "../core/event";
 import { toolVersionOf } from "../core/ids";
 import { isObject, type JsonObject } from "../core/json";
 import { definitionsOf } from "../messages/definitions";
 import { RecordSplitter } from "./json/records";
-import { fileProblem } from "./text-stream";
+import { fileProblem, textStream } from "./text-stream";
 
 export interface ToolsFile {
   tools: ToolDefinition[];
@@ -15,7 +14,9 @@ export interface ToolsFile {
 /** Reads definitions in Anthropic, MCP or OpenAI form. Throws an error that names the file and the cause. */
 export async function readToolsFile(path: string): Promise<ToolsFile> {
   try {
-    return parseToolsFile(await readFile(path, "utf8"));
+    let text = "";
+    for await (const piece of textStream(path)) text += piece;
+    return parseToolsFile(text);
   } catch (error) {
     throw new Error(`${path}: ${fileProblem(error)}`, { cause: error });
   }

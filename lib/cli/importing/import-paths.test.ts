@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { appendFile, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -55,6 +56,84 @@ test("reads what it can, names what it cannot, and adds nothing the second time"
     expect(printed).toContain(text);
   }
   expect(await run([folder])).toMatchObject({ accepted: 0, duplicates: 3 });
+});
+
+describe("files as they are saved", () => {
+  const text = jsonLines([...transcriptCall("a", "Café 😀 \uFFFD \u0a0a"), ...transcriptCall("b")]);
+  const utf16 = (content: string) => Buffer.from(`\uFEFF${content}`, "utf16le");
+
+  test.each([
+    ["UTF-16, as PowerShell writes it", utf16(text.replaceAll("\n", "\r\n"))],
+    ["big-endian UTF-16", utf16(text).swap16()],
+    ["UTF-16 in gzip, under any name", gzipSync(utf16(text))],
+    ["gzip twice", gzipSync(gzipSync(text))],
+  ])("reads %s", async (_, bytes) => {
+    expect(await run([await save("log", bytes)])).toMatchObject({ accepted: 2, problems: [] });
+    expect(receiver.events()[0].message).toBe("Café 😀 \uFFFD \u0a0a");
+  });
+
+  test("follows a UTF-16 file that grows a byte at a time", async () => {
+    const watcher = new Watcher([folder], new Importer({ url: receiver.url }, new Progress(silent)));
+    const bytes = utf16(text);
+    for (const [from, to] of [[0, 1], [1, 2], [2, 301], [301]]) {
+      await appendFile(join(folder, "log"), bytes.subarray(from, to));
+      await watcher.poll();
+    }
+    expect(storedIds()).toEqual(["a", "b"]);
+  });
+
+  test("reads definitions in UTF-16, and refuses them in Windows-1252", async () => {
+    const definitions = JSON.stringify([{ ...tool, description: "Café" }], null, 2);
+    await run([], { toolsFile: await save("defs", utf16(definitions)) });
+    expect(receiver.batches[0].tools).toMatchObject([{ description: "Café" }]);
+    const toolsFile = await save("defs", Buffer.from(definitions, "latin1"));
+    await expect(run([], { toolsFile })).rejects.toThrow(/line 7: not valid UTF-8/);
+  });
+
+  test.each([
+    ["lines", jsonLines],
+    ["pretty-printed objects", (records) => JSON.stringify(records, null, 2)],
+  ])("garbles no record of Windows-1252 in %s, and keeps the others", async (_, write) => {
+    const records = [...transcriptCall("a"), ...transcriptCall("b", "Café"), ...transcriptCall("c")];
+    const receipt = await run([await save("log", Buffer.from(write(records), "latin1"))]);
+    expect(storedIds()).toEqual(["a", "c"]);
+    expect(receipt).toMatchObject({
+      notUtf8: 1,
+      problems: [{ cause: expect.stringContaining("Windows-1252") }],
+    });
+  });
+
+  test("takes a line that is torn inside a character for a broken record", async () => {
+    const torn = Buffer.from('{"text": "é').subarray(0, -1);
+    const path = await save(
+      "log",
+      Buffer.concat([Buffer.from(log("a")), torn, Buffer.from(`\n${log("b")}`)]),
+    );
+    expect(await run([path])).toMatchObject({ accepted: 2, badLines: 1, notUtf8: 0 });
+  });
+
+  test("refuses an archive by its kind, also while watching, and imports no part of it", async () => {
+    const content = log("a", "b", "c");
+    await save("log", content);
+    const tar = execFileSync("tar", ["-cf", "-", "-C", folder, "log"]);
+    await rm(join(folder, "log"));
+    const sizes = Buffer.alloc(26);
+    sizes.writeUInt32LE(content.length, 14);
+    sizes.writeUInt16LE(3, 22);
+    await save("1.tar", tar);
+    await save("2.tar.gz", gzipSync(tar));
+    await save("3.tgz", gzipSync(tar));
+    await save("4.zip", Buffer.concat([Buffer.from("PK\x03\x04"), sizes, Buffer.from(`log${content}`)]));
+    await save("5.zst", Buffer.from("28b52ffd0058", "hex"));
+    const reasons = ["tar", "tar", "tar", "zip", "zst"].map((kind) =>
+      expect.stringContaining(`it is an archive (.${kind})`),
+    );
+    expect((await run([folder])).skipped.map(({ reason }) => reason)).toEqual(reasons);
+    expect(
+      await new Watcher([folder], new Importer({ url: receiver.url }, new Progress(silent))).poll(),
+    ).toEqual(reasons);
+    expect(storedIds()).toEqual([]);
+  });
 });
 
 test("picks up a tools.json beside a log", async () => {

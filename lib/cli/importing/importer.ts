@@ -4,6 +4,7 @@ import { DEFAULT_PROJECT, type CallEvent, type IngestReceipt, type ToolDefinitio
 import { plural } from "../../core/text";
 import type { Endpoint } from "../../recorder/post-batch";
 import { createChecker } from "../../schema/checker";
+import { NOT_UTF8 } from "../../sources/json/splitter";
 import { createPairers, LogReader } from "../../sources/log-reader";
 import { fileProblem, STANDARD_INPUT } from "../../sources/text-stream";
 import { readToolsFile, versionsByName, type ToolsFile } from "../../sources/tools-file";
@@ -39,9 +40,10 @@ export class Importer {
   readonly #logs = new Map<LogReader, string>();
   readonly #toolsFiles = new Map<string, ToolsFile | undefined>();
   readonly #rejections = new Map<string, ImportReceipt["problems"][number]>();
-  readonly #closed: Pick<ImportReceipt, "files" | "badLines" | "skipped" | "problems"> = {
+  readonly #closed: Pick<ImportReceipt, "files" | "badLines" | "notUtf8" | "skipped" | "problems"> = {
     files: 0,
     badLines: 0,
+    notUtf8: 0,
     skipped: [],
     problems: [],
   };
@@ -118,6 +120,10 @@ export class Importer {
     this.#closed.files++;
     this.#closed.badLines += log.problems.badLines?.count ?? 0;
     this.#closed.problems.push(...Object.values(log.problems).map((problem) => ({ path, ...problem })));
+    const { notUtf8 } = log.input;
+    this.#closed.notUtf8 += notUtf8?.count ?? 0;
+    if (notUtf8 && log.problems.badLines?.cause !== NOT_UTF8)
+      this.#closed.problems.push({ path, ...notUtf8, cause: NOT_UTF8 });
   }
 
   skip(path: string, reason: string): void {

@@ -15,6 +15,8 @@ export interface ImportReceipt extends PairingCounts {
   /** Versions of tool definitions. */
   tools: number;
   badLines: number;
+  /** Those of the bad lines that are whole records, in another encoding. */
+  notUtf8: number;
   projects: string[];
   skipped: { path: string; reason: string }[];
   /** The first problem of each kind in each file, with how many there are like it. */

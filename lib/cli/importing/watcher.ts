@@ -1,10 +1,12 @@
 import type { Stats } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { isPacked } from "../../sources/bytes";
 import { findFiles } from "../../sources/find-files";
 import { GrowingFile } from "../../sources/growing-file";
+import { NOT_UTF8 } from "../../sources/json/splitter";
 import type { LogReader } from "../../sources/log-reader";
-import { isCompressed, textStream } from "../../sources/text-stream";
+import { textStream } from "../../sources/text-stream";
 import { isSiblingTools, type Importer } from "./importer";
 
 interface Followed {
@@ -23,19 +25,20 @@ export class Watcher {
   readonly #paths: readonly string[];
   readonly #importer: Importer;
   readonly #followed = new Map<string, Followed>();
-  #isFirstPoll = true;
+  /** What the user has been told, and what is still to tell. */
+  readonly #told = new Set<string>();
+  readonly #news: string[] = [];
 
   constructor(paths: readonly string[], importer: Importer) {
     this.#paths = paths;
     this.#importer = importer;
   }
 
-  /** Reads and sends what was written since the last poll. Gives the paths that cannot be read, the first time. */
+  /** Reads and sends what was written since the last poll. Names each path that cannot be read, once. */
   async poll(): Promise<string[]> {
     const present = new Map<string, { path: string; stats: Stats }>();
-    const unreadable: string[] = [];
     for await (const found of findFiles(this.#paths)) {
-      if ("problem" in found) unreadable.push(`${found.path}: ${found.problem}`);
+      if ("problem" in found) this.#tell(found.path, found.problem);
       else if (isSiblingTools(found.path)) await this.#importer.siblingTools(found.path);
       else if (found.stats.isFile()) present.set(identityOf(found.path, found.stats), found);
     }
@@ -47,9 +50,13 @@ export class Watcher {
     }
     for (const [identity, { path, stats }] of present) await this.#catchUp(identity, path, stats);
     await this.#importer.flush();
-    const news = this.#isFirstPoll ? unreadable : [];
-    this.#isFirstPoll = false;
-    return news;
+    return this.#news.splice(0);
+  }
+
+  #tell(path: string, problem: string): void {
+    const text = `${path}: ${problem}`;
+    if (!this.#told.has(text)) this.#news.push(text);
+    this.#told.add(text);
   }
 
   async #catchUp(identity: string, path: string, stats: Stats): Promise<void> {
@@ -58,16 +65,18 @@ export class Watcher {
     if (known) known.path = path;
     if (known?.stamp === stamp) return;
 
-    // A compressed file cannot be read on from the middle.
-    const continues = known && !isCompressed(path) && (await known.place.isIntact(path).catch(() => true));
+    const packed = await isPacked(path).catch(() => false);
+    const continues = known && !packed && (await known.place.isIntact(path).catch(() => true));
     if (known && !continues) this.#importer.close(known.log);
     const file = continues
       ? known
       : { path, log: await this.#importer.open(path, 0), place: new GrowingFile() };
     this.#followed.set(identity, { ...file, stamp });
     file.log.fileTime = stats.mtimeMs;
-    await this.#importer.feed(file.log, isCompressed(path) ? textStream(path) : file.place.readOn(path));
+    await this.#importer.feed(file.log, packed ? textStream(path) : file.place.readOn(path));
     file.log.input.settle();
+    if (file.log.problems.unreadable) this.#tell(path, file.log.problems.unreadable.cause);
+    if (file.log.input.notUtf8) this.#tell(path, NOT_UTF8);
   }
 
   /** A file that was renamed out of sight may have last lines that were not read yet. */

@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { ApiError } from "../../api/errors";
 import { LIMITS } from "../../core/limits";
 
@@ -38,11 +39,21 @@ export async function readBody(
 }
 
 export function parseJsonBody(body: Buffer): unknown {
+  const text = decode(body);
   try {
-    return JSON.parse(new TextDecoder().decode(body));
+    return JSON.parse(text);
   } catch (error) {
     // The parser's message may quote the body, which may hold a secret.
     const position = /position (\d+)/.exec((error as Error).message)?.[1];
     throw new ApiError(400, `The body is not valid JSON${position ? `, at position ${position}` : ""}.`);
+  }
+}
+
+function decode(body: Buffer): string {
+  const encoding = getBOMEncoding(body) ?? "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(body);
+  } catch {
+    throw new ApiError(400, `The body is not valid ${encoding.toUpperCase()}. Send JSON as UTF-8.`);
   }
 }

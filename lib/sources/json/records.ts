@@ -1,19 +1,27 @@
 import { isObject, parseJson } from "../../core/json";
 import { DocumentSplitter } from "./documents";
 import { LineSplitter } from "./lines";
-import { RECORD_LIMIT, type RecordSink, type Splitter } from "./splitter";
+import { NOT_UTF8, RECORD_LIMIT, type RecordSink, type Splitter } from "./splitter";
 
 type Layout = typeof LineSplitter | typeof DocumentSplitter;
 
 /** Splits JSON Lines, pretty-printed objects or an array of objects, whichever the text begins as. */
 export class RecordSplitter implements Splitter {
+  /** The records that were left out only for their encoding, and the first one's line. */
+  notUtf8: { line: number; count: number } | undefined;
   readonly #sink: RecordSink;
   #splitter: Splitter | undefined;
   #head = "";
   #nextLook = 0;
 
   constructor(sink: RecordSink) {
-    this.#sink = sink;
+    this.#sink = {
+      record: (value, line) => sink.record(value, line),
+      malformed: (cause, line) => {
+        if (cause === NOT_UTF8) (this.notUtf8 ??= { line, count: 0 }).count++;
+        sink.malformed(cause, line);
+      },
+    };
   }
 
   push(text: string): void {

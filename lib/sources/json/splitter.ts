@@ -16,6 +16,11 @@ export interface Splitter {
 export const RECORD_LIMIT = 128 * 1024 * 1024;
 export const TOO_LONG = "the record is longer than 128 MB";
 
+/** Stands for bytes that are not UTF-8. It is half of a surrogate pair, which no decoded text has. */
+export const UNDECODABLE = "\uDC80";
+export const NOT_UTF8 =
+  "not valid UTF-8: the file is in another encoding, such as Windows-1252. Save it as UTF-8";
+
 export function emitRecord(sink: RecordSink, text: string, line: number): void {
   let value: unknown;
   try {
@@ -28,5 +33,10 @@ export function emitRecord(sink: RecordSink, text: string, line: number): void {
     const before = text.slice(0, position).trimEnd();
     return sink.malformed(`not valid JSON (${cause})`, line + before.split("\n").length - 1);
   }
+  if (!text.isWellFormed())
+    return sink.malformed(
+      NOT_UTF8,
+      line + text.slice(0, text.search(/\p{Surrogate}/u)).split("\n").length - 1,
+    );
   for (const item of Array.isArray(value) ? value : [value]) sink.record(item, line);
 }
