@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { get } from "node:http";
+import { get, request } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { OPERATIONS } from "../lib/api/operations";
 import { expect, test } from "./fixtures";
@@ -128,8 +128,16 @@ test("a person logs in, lands where they were going, makes a key and logs out", 
   await page.getByRole("button", { name: "Revoke" }).click();
   await expect(page.getByText("Revoked")).toBeVisible();
 
+  const [{ name, value }] = (await page.context().cookies()).filter((each) => each.httpOnly);
+  const withCopy = () => fetch(`${guarded.url}/api/v1/keys`, { headers: { cookie: `${name}=${value}` } });
+  expect((await withCopy()).status).toBe(200);
+  const other = await page.context().newPage();
+  await other.goto(`${guarded.url}/alerts?project=mine`);
   await page.getByRole("button", { name: "Log out" }).click();
   await expect(page).toHaveURL(/login/);
+  expect((await withCopy()).status).toBe(401);
+  await other.getByRole("link", { name: "Logged out. Log in again" }).click();
+  await expect(other).toHaveURL(/login\?next=%2Falerts/);
   await page.goto(guarded.url);
   await expect(page).toHaveURL(/login/);
 });
@@ -149,6 +157,16 @@ test("the first start makes a token that lasts, and guessing is cut short", asyn
   } finally {
     await second.stop();
   }
+});
+
+test("logins that never finish take no room from senders", async () => {
+  const stalled = Array.from({ length: 260 }, () =>
+    request(`${guarded.url}/api/login`, { method: "POST", agent: false }).on("error", () => {}),
+  );
+  await Promise.all(stalled.map((login) => new Promise((resolve) => login.write("{", resolve))));
+  expect((await call(OPERATIONS.logIn, undefined, { token: TOKEN })).status).toBe(200);
+  expect((await call(OPERATIONS.sendEvents, TOKEN, { events: [] })).status).toBe(200);
+  for (const login of stalled) login.destroy();
 });
 
 test("with no login, a foreign Host or Origin is refused", async ({ server }) => {

@@ -16,6 +16,6 @@ test("retention deletes old calls, and erasing removes the project", async ({ pa
   await expect(erase).toBeDisabled();
   await page.getByLabel("Type the project’s name").fill("kept");
   await erase.click();
-  await expect(page).toHaveURL("/");
+  await expect(page).toHaveURL(/\/\?project=(?!kept)/);
   expect(await read("projects")).not.toContainEqual(expect.objectContaining({ name: "kept" }));
 });

@@ -1,26 +1,43 @@
 import { FiringAlerts } from "@/components/alerts/firing-alerts";
 import { Notice } from "@/components/ui/badges";
-import type { Scope } from "@/lib/api/filters";
+import { isFilterName, type Scope } from "@/lib/api/filters";
+import { VIEW_PARAMS } from "@/lib/api/pages";
 import type { Project } from "@/lib/api/projects";
 import { sumOf } from "@/lib/core/collections";
 import { DEMO_PROJECT } from "@/lib/core/event";
 import { plural } from "@/lib/core/text";
+import type { App } from "@/lib/server/app";
 import { firingAlerts } from "@/lib/store/alerts/alerts";
-import type { Reader } from "@/lib/store/db/database";
+import { findKeyProblem } from "@/lib/store/alerts/secrets";
 import { droppedEvents } from "@/lib/store/queries/dropped-events";
 
 interface Props {
-  db: Reader;
+  app: App;
+  params: Record<string, unknown>;
   scope: Scope;
   project?: Project;
   isStudying?: boolean;
 }
 
 /** What a reader must know before trusting this project's figures. */
-export async function Notices({ db, scope, project, isStudying }: Props) {
-  const [drops, firing] = await Promise.all([droppedEvents(db, scope), firingAlerts(db, scope.project)]);
+export async function Notices({ app: { db, keys }, params, scope, project, isStudying }: Props) {
+  const [drops, firing, keyProblem] = await Promise.all([
+    droppedEvents(db, scope),
+    firingAlerts(db, scope.project),
+    findKeyProblem(db, keys),
+  ]);
+  const unknown = Object.keys(params).filter(
+    (name) => !isFilterName(name) && !VIEW_PARAMS.some((known) => known === name),
+  );
   return (
     <>
+      {keyProblem && <Notice tone="bad">{keyProblem}</Notice>}
+      {unknown.length > 0 && (
+        <Notice tone="warn">
+          There is no filter named {unknown.map((name) => `“${name}”`).join(" or ")}, so this page is not
+          narrowed by it.
+        </Notice>
+      )}
       <FiringAlerts alerts={firing} />
       {project?.name === DEMO_PROJECT && (
         <Notice tone="accent">

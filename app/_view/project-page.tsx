@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { notFound } from "next/navigation";
+import { notFound, redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { CallPanel } from "@/components/calls/call-panel";
-import { FirstSteps } from "@/components/shell/first-steps";
 import { LiveToggle } from "@/components/shell/live-toggle";
 import { RangePicker } from "@/components/shell/range-picker";
 import { Shell, type Heading } from "@/components/shell/shell";
@@ -16,12 +15,21 @@ import { fromSegment } from "@/lib/api/pages";
 import { SECOND } from "@/lib/core/durations";
 import { wellFormed } from "@/lib/core/text";
 import { currentApp, type App } from "@/lib/server/app";
+import { pageStamp } from "@/lib/server/page-stamp";
 import type { Reader } from "@/lib/store/db/database";
+import { configuredProjects } from "@/lib/store/project-names";
 import { callDetail } from "@/lib/store/queries/call-detail";
 import { listProjects } from "@/lib/store/queries/list-projects";
-import { pulseOf } from "@/lib/store/queries/pulse";
+import { EmptyProject } from "./first-steps";
 import { Notices } from "./notices";
-import { firstValues, likelyProject, requireAdmin, viewerTimeZone, type SearchParams } from "./request";
+import {
+  firstValues,
+  likelyProject,
+  requestedAddress,
+  requireAdmin,
+  viewerTimeZone,
+  type SearchParams,
+} from "./request";
 
 /** What a page draws from. */
 export interface View {
@@ -73,11 +81,14 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
       await listProjects(app.db),
     ];
     const name = params.project ?? likelyProject(projects);
+    // The URL names the project, so that no later drawing shows another. Only the first steps wait to see where data comes.
+    if (params.project === undefined && !(needsData && projects.length === 0))
+      redirect(await requestedAddress({ project: name }));
     const project = projects.find((each) => each.name === name);
     const now = app.now();
 
     // Read before the page, so that a change while it is drawn causes another drawing.
-    const stamp = await pulseOf(app.db, wellFormed(name));
+    const stamp = await pageStamp(app.db, wellFormed(name));
 
     async function drawn() {
       const query = {
@@ -88,7 +99,7 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
       if (needsData && !project) {
         return {
           filter,
-          content: <FirstSteps url={app.url} project={name} needsKey={app.settings.needsLogin} />,
+          content: <EmptyProject app={app} project={name} others={projects} />,
         };
       }
       const studied = await Promise.race([
@@ -107,13 +118,21 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
     }
 
     const { content, filter, panel, isStudying, ...heading }: Drawn = await drawn().catch(refusal);
+    const withoutCalls = (await configuredProjects(app.db))
+      .filter((other) => !projects.some((each) => each.name === other))
+      .map((other) => ({ name: other, calls: 0 }));
     return (
-      <ViewProvider viewpoint={{ project: name, timeZone, now }}>
+      // The key drops all that was typed or shown for another project.
+      <ViewProvider key={name} viewpoint={{ project: name, timeZone, now }}>
         <Shell
           title={title}
           {...heading}
-          projects={projects}
-          notices={filter && <Notices db={app.db} scope={filter} project={project} isStudying={isStudying} />}
+          projects={[...projects, ...withoutCalls]}
+          notices={
+            filter && (
+              <Notices app={app} params={params} scope={filter} project={project} isStudying={isStudying} />
+            )
+          }
           controls={
             <>
               {filters.includes("from") && <RangePicker from={filter?.from} to={filter?.to} />}

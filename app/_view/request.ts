@@ -10,12 +10,21 @@ import { TARGET_HEADER } from "@/lib/server/gate";
 
 export type SearchParams = Record<string, string | string[] | undefined>;
 
+/** The page's path and query, with some parameters set. */
+export async function requestedAddress(changes: Record<string, string> = {}): Promise<string> {
+  const { pathname, searchParams } = new URL((await headers()).get(TARGET_HEADER) ?? "/", "http://server");
+  // Next.js adds it to its own requests.
+  searchParams.delete("_rsc");
+  for (const [name, value] of Object.entries(changes)) searchParams.set(name, value);
+  return searchParams.size > 0 ? `${pathname}?${searchParams}` : pathname;
+}
+
 export async function requireAdmin(app: App): Promise<void> {
   try {
     await app.access.admit(await headers(), "admin");
   } catch (error) {
     if (!isApiError(error)) throw error;
-    redirect(withQuery("/login", { next: (await headers()).get(TARGET_HEADER) ?? undefined }));
+    redirect(withQuery("/login", { next: await requestedAddress() }));
   }
 }
 

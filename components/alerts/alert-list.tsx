@@ -1,5 +1,5 @@
 import Link from "next/link";
-import type { Alert, AlertRule } from "@/lib/api/alerts";
+import { RULE_ENDINGS, type Alert, type AlertRule } from "@/lib/api/alerts";
 import { formatDuration } from "../format";
 import { Badge, type Tone } from "../ui/badges";
 import { Time } from "../ui/time";
@@ -16,7 +16,7 @@ export function AlertList({ alerts, rules }: { alerts: Alert[]; rules: AlertRule
           key={alert.id}
           title={
             <>
-              <Badge tone={TONES[alert.state]}>{alert.state}</Badge>
+              <State alert={alert} />
               {alert.silenced && <Badge>silenced</Badge>}
               {alert.summary}
             </>
@@ -42,4 +42,9 @@ export function AlertList({ alerts, rules }: { alerts: Alert[]; rules: AlertRule
       ))}
     </ul>
   );
+}
+
+function State({ alert: { state, resolution } }: { alert: Alert }) {
+  const ending = resolution && RULE_ENDINGS[resolution];
+  return ending ? <Badge>ended: {ending.toLowerCase()}</Badge> : <Badge tone={TONES[state]}>{state}</Badge>;
 }

@@ -8,7 +8,7 @@ import { Item } from "./item";
 const TONES: Record<Delivery["state"], Tone> = { waiting: "warn", delivered: "good", failed: "bad" };
 const DELIVERED_SHOWN = 8;
 
-/** Every notice that has not arrived, then the latest that have. */
+/** Every notice that is waiting, then the latest that failed, and that arrived. */
 export function Deliveries({
   deliveries,
   destinations,
@@ -18,7 +18,8 @@ export function Deliveries({
 }) {
   const arrived = deliveries.filter(({ state }) => state === "delivered");
   const shown = [
-    ...deliveries.filter((each) => !arrived.includes(each)),
+    ...deliveries.filter(({ state }) => state === "waiting"),
+    ...deliveries.filter(({ state }) => state === "failed"),
     ...arrived.slice(0, DELIVERED_SHOWN),
   ];
   return (

@@ -9,11 +9,12 @@ import {
 } from "@/lib/api/alerts";
 import { api } from "../api";
 import { ActionButton } from "../ui/action";
+import { Notice } from "../ui/badges";
 import { Labelled, Select } from "../ui/form";
 import { Empty, Panel } from "../ui/panel";
 import { SecretOnce } from "../ui/secret";
 import { useView } from "../view";
-import { Editor } from "./editor";
+import { Editor } from "../ui/editor";
 import { Item } from "./item";
 import { DESTINATION_LABELS } from "./wording";
 
@@ -94,7 +95,7 @@ function Fields() {
   );
 }
 
-function Row({ id, name, kind, host }: Destination) {
+function Row({ id, name, kind, host, error }: Destination) {
   const address = { id, query: { project: useView().project } };
   const [tested, setTested] = useState<{ ok: boolean; error?: string }>();
   const isFixed = id === ENVIRONMENT_DESTINATION;
@@ -118,6 +119,7 @@ function Row({ id, name, kind, host }: Destination) {
         </>
       }
     >
+      {error && <Notice tone="bad">{error}</Notice>}
       {tested && (
         <p role="status" className={tested.ok ? "text-good" : "text-bad wrap-anywhere"}>
           {tested.ok ? "The test notice was delivered." : `The test failed: ${tested.error}`}

@@ -1,5 +1,5 @@
 "use client";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import {
   RULE_KINDS,
   type AlertRule,
@@ -10,7 +10,7 @@ import {
 import { api } from "../api";
 import { Labelled, Select } from "../ui/form";
 import { useView } from "../view";
-import { Editor } from "./editor";
+import { Editor } from "../ui/editor";
 import { RULE_LABELS } from "./wording";
 
 interface Props {
@@ -39,13 +39,18 @@ export function RuleEditor({ rule, destinations }: Props) {
       destinations: values.sendTo === "some" ? chosen : null,
       enabled: rule?.enabled,
     } as RuleRequest;
-    return rule ? api.call("updateAlertRule", { id: rule.id, body }) : api.call("createAlertRule", { body });
+    return rule
+      ? api.call("updateAlertRule", { id: rule.id, body: { ...body, ifRevision: rule.revision } })
+      : api.call("createAlertRule", { body });
   }
 
   return (
     <Editor opener={rule ? "Edit" : "Add a rule"} title={rule ? "Edit the rule" : "Add a rule"} save={save}>
-      <Condition rule={rule} />
-      <Recipients rule={rule} destinations={destinations} />
+      {/* If the rule was changed elsewhere, the fields show it as it is now. */}
+      <Fragment key={rule?.revision}>
+        <Condition rule={rule} />
+        <Recipients rule={rule} destinations={destinations} />
+      </Fragment>
     </Editor>
   );
 }
@@ -78,6 +83,7 @@ function Condition({ rule }: Pick<Props, "rule">) {
               name="threshold"
               step="any"
               max={100}
+              data-error="“Percent of calls” must be above 0 and at most 100."
               value={Number((100 * (rule?.threshold ?? 0.2)).toPrecision(10))}
             />
             <NumberField label="Fewest calls" name="minCalls" value={rule?.minCalls ?? 20} />
@@ -104,6 +110,8 @@ function NumberField({
   value: number;
   step?: string;
   max?: number;
+  /** Said in place of the API's rule, where the API has another unit. */
+  "data-error"?: string;
 }) {
   return (
     <Labelled label={label}>
@@ -133,6 +141,7 @@ function Recipients({ rule, destinations }: Props) {
             <input
               type="checkbox"
               name="destinations"
+              data-error="One of the ticked destinations has been deleted. Untick it, or reload the page."
               value={id}
               defaultChecked={rule?.destinations?.includes(id)}
             />

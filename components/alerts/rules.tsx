@@ -1,5 +1,5 @@
 "use client";
-import { BUILT_IN_RULE, type AlertRule, type Destination, type RuleRequest } from "@/lib/api/alerts";
+import { BUILT_IN_RULE, type AlertRule, type Destination } from "@/lib/api/alerts";
 import { api } from "../api";
 import { ActionButton } from "../ui/action";
 import { Badge, Notice } from "../ui/badges";
@@ -41,9 +41,7 @@ function Rule({ rule, destinations }: { rule: AlertRule; destinations: Destinati
         <>
           <RuleEditor rule={rule} destinations={destinations} />
           <ActionButton
-            action={() =>
-              api.call("updateAlertRule", { id, body: { ...rule, enabled: !enabled } as RuleRequest })
-            }
+            action={() => api.call("switchAlertRule", { id, body: { project, enabled: !enabled } })}
           >
             {enabled ? "Turn off" : "Turn on"}
           </ActionButton>

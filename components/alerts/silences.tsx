@@ -6,7 +6,7 @@ import { Labelled, Select } from "../ui/form";
 import { Empty, Panel } from "../ui/panel";
 import { Time } from "../ui/time";
 import { useView } from "../view";
-import { Editor } from "./editor";
+import { Editor } from "../ui/editor";
 import { Item } from "./item";
 import { toolsOf } from "./wording";
 

@@ -21,7 +21,7 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
           .key,
       );
       form.reset();
-    });
+    }, form);
   }
 
   return (
@@ -30,7 +30,7 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
         <Labelled label="Name">
           <input name="name" required className="field" />
         </Labelled>
-        <Labelled label="May">
+        <Labelled label="Permission">
           <Select
             name="kind"
             choices={[
@@ -44,7 +44,7 @@ export function Keys({ keys }: { keys: ApiKey[] }) {
         </button>
       </form>
       <ActionError error={error} />
-      {made && <SecretOnce name="key" secret={made} />}
+      {made && <SecretOnce name={`key for ${project}`} secret={made} />}
       <ul className="divide-y">
         {keys.map((key) => (
           <li key={key.id} className="flex min-h-12 flex-wrap items-center gap-2 py-2">

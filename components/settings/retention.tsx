@@ -1,5 +1,5 @@
 "use client";
-import type { Retention, RetentionPeriods } from "@/lib/api/retention";
+import { MOST_DAYS, type Retention, type RetentionPeriods } from "@/lib/api/retention";
 import { api } from "../api";
 import { ActionError, useAction } from "../ui/action";
 import { Labelled, withValues } from "../ui/form";
@@ -16,13 +16,13 @@ export function RetentionForm({ retention }: { retention: Retention }) {
   const { project } = useView();
   const { isBusy, error, run } = useAction();
 
-  function save(values: Record<string, string>): void {
+  function save(values: Record<string, string>, form: HTMLFormElement): void {
     const periods = Object.fromEntries(
       PERIODS.map(([name]) => [name, values[name] ? Number(values[name]) : null]),
     );
     if (Object.values(periods).some(Boolean) && !confirm("Delete what is older? That cannot be undone."))
       return;
-    void run(() => api.call("setRetention", { body: { project, ...periods } }));
+    void run(() => api.call("setRetention", { body: { project, ...periods, ifPeriods: retention } }), form);
   }
 
   const isSet = PERIODS.some(([name]) => retention[name] !== null);
@@ -32,9 +32,11 @@ export function RetentionForm({ retention }: { retention: Retention }) {
         {PERIODS.map(([name, label]) => (
           <Labelled key={name} label={label}>
             <input
+              key={retention[name]}
               name={name}
               type="number"
               min={1}
+              max={MOST_DAYS}
               defaultValue={retention[name] ?? ""}
               placeholder="No limit"
               className="field w-44"

@@ -1,42 +1,89 @@
 import type { ReactNode } from "react";
+import type { Project } from "@/lib/api/projects";
+import { DEFAULT_PROJECT } from "@/lib/core/event";
+import { plural } from "@/lib/core/text";
 import { CopyButton } from "../ui/copy-button";
+import { Go } from "../ui/links";
 import { Columns, Panel } from "../ui/panel";
 import { Verbatim } from "../ui/text";
+
+const OTHERS_SHOWN = 5;
 
 const quoted = (word: string): string =>
   /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
+interface Props {
+  url: string;
+  project: string;
+  /** The projects that have calls, the latest to get one first. */
+  others: Project[];
+  needsKey: boolean;
+  /** The server's own copy of toolfault. Absent for a viewer on another machine. */
+  installation?: { root: string; command: string[] };
+}
+
 /** What a project with no calls shows: the ways to send some. */
-export function FirstSteps({ url, project, needsKey }: { url: string; project: string; needsKey: boolean }) {
+export function FirstSteps({ url, project, others, needsKey, installation }: Props) {
+  const toolfault = installation?.command.map(quoted).join(" ") ?? "toolfault";
   const flags = `--url ${quoted(url)} --project ${quoted(project)}`;
   const options = `url: ${JSON.stringify(url)}, project: ${JSON.stringify(project)}`;
+  const library = [
+    ...(installation ? [`// npm install --ignore-scripts ${quoted(installation.root)}`] : []),
+    'import { createDispatcher } from "toolfault";\n',
+    `const dispatcher = createDispatcher({ tools, ${options} });`,
+    "const reply = await dispatcher.conversation(id).dispatch(message);",
+  ];
+  const telemetry = [
+    `export OTEL_EXPORTER_OTLP_ENDPOINT=${quoted(url)}`,
+    "export OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf",
+    ...(needsKey ? ['export OTEL_EXPORTER_OTLP_HEADERS="Authorization=Bearer%20$TOOLFAULT_KEY"'] : []),
+    ...(needsKey || project === DEFAULT_PROJECT ? [] : [`export OTEL_SERVICE_NAME=${quoted(project)}`]),
+  ];
   return (
     <>
       <div className="card space-y-1 px-4 py-5">
         <h2 className="text-base font-semibold">No data yet</h2>
         <p className="text-muted">
           Send tool calls in any of these ways, and this page will show them as they arrive.
-          {needsKey && " Make a write key under Settings first, and give it to the sender as TOOLFAULT_KEY."}
+          {!installation && " The commands and the library need toolfault installed on the sender’s machine."}
         </p>
+        {needsKey && (
+          <p className="text-muted">
+            First{" "}
+            <Go to="/settings" className="text-ink underline">
+              make a key
+            </Go>{" "}
+            that may send events, and give it to the sender as TOOLFAULT_KEY.
+          </p>
+        )}
+        {others.length > 0 && (
+          <p className="flex flex-wrap items-center gap-2 pt-2">
+            Calls have arrived in:
+            {others.slice(0, OTHERS_SHOWN).map(({ name, calls }) => (
+              <Go key={name} to="/" params={{ project: name }} className="button max-w-full">
+                <span className="truncate">{name}</span>
+                <span className="text-muted text-xs">{plural(calls, "call")}</span>
+              </Go>
+            ))}
+          </p>
+        )}
       </div>
       <Columns>
-        <Way title="Import logs" code={`npx toolfault import ~/.claude/projects --watch \\\n  ${flags}`}>
+        <Way title="Import logs" code={`${toolfault} import ~/.claude/projects --watch \\\n  ${flags}`}>
           Claude Code transcripts, stream-json output, and Messages API or OpenAI request logs.
         </Way>
-        <Way title="See the demo" code="npm start -- --demo">
-          Restart with this for a week of a sample agent’s traffic. It needs no API key.
+        <Way title="Send OpenTelemetry" code={telemetry.join("\n")}>
+          From any language, with no change to the agent’s code.
+          {!needsKey && " Each service’s calls go to the project of its name."}
         </Way>
-        <Way
-          title="Dispatch with the library"
-          code={`import { createDispatcher } from "toolfault-dispatch";\n\nconst dispatcher = createDispatcher({ tools, ${options} });\nconst reply = await dispatcher.conversation(id).dispatch(message);`}
-        >
+        <Way title="Dispatch with the library" code={library.join("\n")}>
           It validates, times out, retries, always answers the model, and records.
         </Way>
-        <Way
-          title="Keep your agent as it is"
-          code={`# Any OpenTelemetry sender\nexport OTEL_EXPORTER_OTLP_ENDPOINT=${quoted(url)}\n# Any stdio MCP server\nnpx toolfault proxy ${flags} -- COMMAND`}
-        >
-          In any language, with no change to its code.
+        <Way title="Record an MCP server" code={`${toolfault} proxy ${flags} -- COMMAND`}>
+          Put this in place of the command that starts any stdio server.
+        </Way>
+        <Way title="See the demo" code={`${toolfault} serve --demo`}>
+          Stop the server and start it with this flag, for a week of a sample agent’s traffic.
         </Way>
       </Columns>
     </>

@@ -2,6 +2,7 @@
 import { useState } from "react";
 import { api } from "../api";
 import { ActionError } from "../ui/action";
+import { errorText } from "../ui/error-text";
 import { Labelled, withValues } from "../ui/form";
 
 export function LoginForm() {
@@ -11,7 +12,7 @@ export function LoginForm() {
     api.call("logIn", { body: { token } }).then(
       // A page that needs the login is redirected here, with its address as `next`.
       () => location.assign(sameOriginPath(new URLSearchParams(location.search).get("next"))),
-      (refusal: Error) => setError(refusal.message),
+      (refusal: Error) => setError(errorText(refusal)),
     );
   }
 

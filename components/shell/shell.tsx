@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
-import type { Project } from "@/lib/api/projects";
 import { Go } from "../ui/links";
 import { Logo } from "./logo";
 import { Navigation } from "./navigation";
 import { PreferenceControls } from "./preference-controls";
-import { ProjectMenu } from "./project-menu";
+import { ProjectMenu, type ProjectChoice } from "./project-menu";
 
 export interface Heading {
   /** The browser's title, and the page's unless `display` is given. */
@@ -14,7 +13,7 @@ export interface Heading {
 }
 
 interface Props extends Heading {
-  projects: Project[];
+  projects: ProjectChoice[];
   controls: ReactNode;
   notices: ReactNode;
   children: ReactNode;

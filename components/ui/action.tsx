@@ -1,25 +1,34 @@
 "use client";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
+import { isApiError } from "@/lib/api/errors";
 import { useRefresh } from "../view";
+import { errorText } from "./error-text";
+import { LogInAgain } from "./log-in-again";
 
-/** Runs a change on the server, then draws the page again. `error` says why the last one failed. */
+/** Runs a change on the server, then draws the page again. `error` says why the last one failed, by the labels of `form`. */
 export function useAction() {
   const refresh = useRefresh();
-  const [state, setState] = useState<{ isBusy: boolean; error?: string }>({ isBusy: false });
-  async function run(change: () => Promise<unknown>): Promise<void> {
+  const [state, setState] = useState<{ isBusy: boolean; error?: ReactNode }>({ isBusy: false });
+  async function run(change: () => Promise<unknown>, form?: HTMLFormElement): Promise<void> {
     setState({ isBusy: true });
     try {
       await change();
       setState({ isBusy: false });
       refresh();
     } catch (error) {
-      setState({ isBusy: false, error: (error as Error).message });
+      const status = isApiError(error) ? error.status : undefined;
+      setState({
+        isBusy: false,
+        error: status === 401 ? <LogInAgain className="underline" /> : errorText(error, form),
+      });
+      // The page is behind what someone did elsewhere.
+      if (status === 404 || status === 409) refresh();
     }
   }
   return { ...state, run };
 }
 
-export function ActionError({ error }: { error: string | undefined }) {
+export function ActionError({ error }: { error: ReactNode }) {
   if (!error) return null;
   return (
     <p role="alert" className="text-bad text-xs wrap-anywhere">

@@ -2,7 +2,7 @@ import type { ComponentProps, FormEvent, ReactNode } from "react";
 
 export function Labelled({ label, hint, children }: { label: string; hint?: string; children: ReactNode }) {
   return (
-    <label className="block min-w-0 space-y-1">
+    <label data-label={label} className="block min-w-0 space-y-1">
       <span className="text-muted block text-xs font-medium">{label}</span>
       {children}
       {hint && <span className="text-muted block text-xs">{hint}</span>}

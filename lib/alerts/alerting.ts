@@ -1,3 +1,4 @@
+import type { KeySource } from "../store/alerts/secrets";
 import type { Database } from "../store/db/database";
 import type { Resolver } from "./delivery/guard";
 
@@ -9,5 +10,7 @@ export interface Alerting {
   url: string;
   /** A destination for every project. */
   webhook?: { url: string; secret?: string };
+  keys: KeySource;
   resolve: Resolver;
+  warn(text: string): void;
 }

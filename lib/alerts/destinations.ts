@@ -8,32 +8,32 @@ import {
 import { ApiError } from "../api/errors";
 import { withQuery } from "../api/pages";
 import { formatTime } from "../core/time";
-import { storedDestinations, storeDestination, type StoredDestination } from "../store/alerts/destinations";
+import { storedDestinations, storeDestination } from "../store/alerts/destinations";
+import { decryptRow, whyUnreadable } from "../store/alerts/secrets";
 import type { Alerting } from "./alerting";
 import { addressesOf, RefusedAddress } from "./delivery/guard";
-import { send } from "./delivery/send";
+import { send, type Recipient } from "./delivery/send";
 
 const MAX_DESTINATIONS = 50;
 
-export async function destinationsOf(
-  { db, webhook }: Alerting,
-  project: string,
-): Promise<StoredDestination[]> {
-  const stored = await storedDestinations(db, project);
+export async function destinationsOf({ db, webhook, keys }: Alerting, project: string): Promise<Recipient[]> {
+  const stored = (await storedDestinations(db, project)).map((row): Recipient => {
+    const shown = { id: row.id, name: row.name, kind: row.kind, host: new URL(row.url).host };
+    const secrets = decryptRow(keys, row);
+    return secrets
+      ? { ...shown, secrets }
+      : { ...shown, error: `It cannot be decrypted. ${whyUnreadable(keys)}` };
+  });
   if (!webhook) return stored;
   const { url, secret = null } = webhook;
+  const name = "TOOLFAULT_ALERT_WEBHOOK";
   return [
-    { id: ENVIRONMENT_DESTINATION, name: "TOOLFAULT_ALERT_WEBHOOK", kind: "webhook", url, secret },
+    { id: ENVIRONMENT_DESTINATION, name, kind: "webhook", host: new URL(url).host, secrets: { url, secret } },
     ...stored,
   ];
 }
 
-const withoutSecrets = ({ id, name, kind, url }: StoredDestination): Destination => ({
-  id,
-  name,
-  kind,
-  host: new URL(url).host,
-});
+const withoutSecrets = ({ secrets, ...shown }: Recipient): Destination => shown;
 
 export async function listDestinations(alerting: Alerting, project: string): Promise<Destination[]> {
   return (await destinationsOf(alerting, project)).map(withoutSecrets);
@@ -53,9 +53,16 @@ export async function createDestination(
   });
   const given = "secret" in request ? request.secret : undefined;
   const made = kind === "webhook" && !given ? `whsec_${randomBytes(32).toString("base64")}` : undefined;
-  const destination = { id: randomUUID(), name, kind, url, secret: given ?? made ?? null };
-  await storeDestination(alerting.db, project, destination);
-  return { ...withoutSecrets(destination), secret: made };
+  const id = randomUUID();
+  await storeDestination(alerting.db, alerting.keys, {
+    project,
+    id,
+    name,
+    kind,
+    url,
+    secret: given ?? made ?? null,
+  });
+  return { id, name, kind, host: new URL(url).host, secret: made };
 }
 
 /** Sends a notice at once, past the outbox. PagerDuty's is resolved again, so that no incident stays open. */
@@ -77,6 +84,7 @@ export async function testDestination(
     startedAt: at,
     firedAt: at,
     resolvedAt: null,
+    resolution: null,
     silenced: false,
     tool: null,
     summary: "This is a test of the destination. Nothing is wrong.",

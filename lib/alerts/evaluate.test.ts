@@ -2,15 +2,14 @@ import { expect, it } from "vitest";
 import { BUILT_IN_RULE, ruleRequest, silenceRequest } from "../api/alerts";
 import { DAY, HOUR, MINUTE } from "../core/durations";
 import { firingAlerts } from "../store/alerts/alerts";
-import { deleteRule, listRules, updateRule } from "../store/alerts/rules";
+import { deleteRule, listRules, switchRule, updateRule } from "../store/alerts/rules";
 import { createSilence, listSilences } from "../store/alerts/silences";
 import { openDatabase } from "../store/db/open";
 import { MIGRATIONS, onEachEngine } from "../store/testing/engines";
 import { setTriage } from "../store/triage";
-import { deliverDue } from "./delivery/deliver";
 import { evaluateAlerts } from "./evaluate";
 import { EVALUATE_EVERY } from "./states";
-import { startReceiver, watchedProject } from "./testing/watch";
+import { deliverDue, startReceiver, watchedProject } from "./testing/watch";
 
 onEachEngine("alerts", (store) => {
   async function withPast(calm: number, retrying: number) {
@@ -45,7 +44,7 @@ onEachEngine("alerts", (store) => {
     expect(await firingAlerts(store.db, watch.project)).toHaveLength(1);
     await watch.pass(MINUTE);
     expect(receiver.bodies().map(({ type }) => type)).toEqual(["alert.firing", "alert.resolved"]);
-    expect(await watch.alerts()).toMatchObject([{ state: "resolved" }]);
+    expect(await watch.alerts()).toMatchObject([{ state: "resolved", resolution: "recovered" }]);
   });
 
   it.each([
@@ -203,6 +202,62 @@ onEachEngine("alerts", (store) => {
     await expect(watch.addRule({ kind: "no_data", destinations: ["nowhere"] })).rejects.toThrow(
       "destinations:",
     );
+  });
+
+  it.each([
+    [[], 0],
+    [["environment"], 1],
+    [null, 1],
+  ])("sends the environment's webhook what a rule for %j says it does", async (destinations, notices) => {
+    const watch = watchedProject(store.db);
+    const receiver = await startReceiver();
+    watch.alerting.webhook = { url: receiver.url };
+    await watch.addRule({ kind: "long_loop", threshold: 3, destinations });
+    await watch.converse(1, 3);
+    await watch.pass();
+    expect(receiver.requests).toHaveLength(notices);
+  });
+
+  it.each([
+    ["rule_disabled", "turned off", (rule) => switchRule(store.db, rule.id, { ...rule, enabled: false }, 0)],
+    ["rule_deleted", "deleted", (rule) => deleteRule(store.db, rule.project, rule.id)],
+    [
+      "rule_changed",
+      "changed",
+      (rule) => updateRule(store.db, rule.id, ruleRequest.parse({ ...rule, threshold: 9 }), 0),
+    ],
+  ])("tells each destination of %s, and not of a recovery", async (resolution, words, end) => {
+    const watch = watchedProject(store.db);
+    const [webhook, slack, pagerduty] = [await startReceiver(), await startReceiver(), await startReceiver()];
+    for (const [kind, { url }] of Object.entries({ webhook, slack, pagerduty }))
+      await watch.addDestination({ kind, url, secret: "key" });
+    const rule = await watch.addRule({ kind: "long_loop", threshold: 3 });
+    await watch.converse(1, 3);
+    await watch.pass();
+    await end(rule);
+    await watch.pass();
+    await watch.pass(MINUTE);
+    for (const { requests } of [webhook, slack, pagerduty])
+      expect(requests[1].body).toContain(`The rule was ${words}`);
+    expect(webhook.bodies()[1]).toMatchObject({ type: "alert.resolved", data: { resolution } });
+    expect(slack.requests[1].body).not.toMatch(/resolved/i);
+    expect(pagerduty.bodies()[1].event_action).toBe("resolve");
+  });
+
+  it("lets no one who read a rule earlier undo a newer edit", async () => {
+    const { project, addRule } = watchedProject(store.db);
+    const old = await addRule({ kind: "long_loop", threshold: 3 });
+    const edit = (threshold: number) =>
+      updateRule(
+        store.db,
+        old.id,
+        { ...ruleRequest.parse({ ...old, threshold }), ifRevision: old.revision },
+        0,
+      );
+    await edit(7);
+    await expect(edit(4)).rejects.toMatchObject({ status: 409 });
+    await switchRule(store.db, old.id, { project, enabled: false }, 0);
+    expect((await listRules(store.db, project))[1]).toMatchObject({ threshold: 7, enabled: false });
   });
 
   it("says when no data arrives, until some does", async () => {

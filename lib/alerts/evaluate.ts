@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { ENVIRONMENT_DESTINATION, type AlertRule, type RuleKind, type Silence } from "../api/alerts";
+import type { AlertRule, Resolution, RuleKind, Silence } from "../api/alerts";
 import { hashOf } from "../core/ids";
 import { cut } from "../core/text";
 import { activeAlerts, saveAlerts, toAlert, type StoredAlert } from "../store/alerts/alerts";
@@ -41,15 +41,19 @@ async function evaluateProject(alerting: Alerting, project: string): Promise<voi
   // Read first: if anything read below is changed by another server, this has moved on too, and the claim fails.
   const previous = await lastRound(db, project);
   if (Math.abs(now - previous.evaluatedAt) < EVALUATE_EVERY) return;
-  const rules = (await listRules(db, project)).filter(({ enabled }) => enabled);
+  const allRules = await listRules(db, project);
+  const rules = allRules.filter(({ enabled }) => enabled);
   const active = await activeAlerts(db, project);
   const silences = await listSilences(db, project, now);
   const destinations = (await destinationsOf(alerting, project)).map(({ id }) => id);
 
   const errors: Record<string, string> = {};
-  const alerts = active.flatMap((alert) => {
+  const alerts = active.flatMap((alert): StoredAlert | [] => {
     const ended = rules.some(({ id }) => id === alert.rule) ? undefined : resolved(alert, now);
-    return ended ? { ...alert, ...ended } : [];
+    const resolution: Resolution = allRules.some(({ id }) => id === alert.rule)
+      ? "rule_disabled"
+      : "rule_deleted";
+    return ended ? { ...alert, ...ended, details: { ...alert.details, resolution } } : [];
   });
   for (const rule of rules) {
     const own = new Map(
@@ -78,7 +82,7 @@ async function evaluateProject(alerting: Alerting, project: string): Promise<voi
     for (const stored of alerts) {
       const alert = toAlert(project, stored);
       const chosen = rules.find(({ id }) => id === alert.rule)?.destinations ?? destinations;
-      const isChosen = (id: string) => id === ENVIRONMENT_DESTINATION || chosen.includes(id);
+      const isChosen = (id: string) => chosen.includes(id);
       if (isNews(stored)) await enqueue(tx, alert, destinations.filter(isChosen), now);
       if (alert.state === "resolved") await enqueue(tx, alert, await toldOf(tx, alert), now);
     }
@@ -94,6 +98,9 @@ function advance(
   now: number,
 ): StoredAlert[] {
   const observed = new Map(observations.map((observation) => [observation.subject, observation]));
+  const current = hashOf(
+    JSON.stringify([rule.toolPattern, rule.windowMinutes, rule.threshold, rule.minCalls]),
+  );
   return [...new Set([...active.keys(), ...observed.keys()])].flatMap((subject) => {
     const alert = active.get(subject);
     const { level = "clear", subject: _subject, ...seen } = observed.get(subject) ?? {};
@@ -105,13 +112,16 @@ function advance(
       (silence) =>
         (silence.rule ?? rule.id) === rule.id && matchesTool(silence.toolPattern, sighting.tool ?? ""),
     );
+    const condition = level === "clear" ? (alert?.details.condition ?? current) : current;
+    const ending: Resolution = condition === current ? "recovered" : "rule_changed";
+    const resolution = state.state === "resolved" ? ending : undefined;
     return {
       id: hashOf(rule.project, rule.id, subject, state.startedAt),
       rule: rule.id,
       subject,
       notifiedAt: alert?.notifiedAt ?? null,
       ...state,
-      details: { ...sighting, ruleName: rule.name, kind: rule.kind, silenced },
+      details: { ...sighting, ruleName: rule.name, kind: rule.kind, silenced, condition, resolution },
     };
   });
 }

@@ -7,6 +7,8 @@ import {
   ruleRequest,
   rulesAnswer,
   ruleSchema,
+  ruleSwitch,
+  ruleUpdate,
   silenceRequest,
   silencesAnswer,
   silenceSchema,
@@ -21,7 +23,7 @@ const DELETE = { method: "DELETE", needs: "admin", answer: done } as const;
 export const ALERT_OPERATIONS = {
   listAlerts: {
     ...READ,
-    filtered: true,
+    filters: ["from", "to", "tool", "limit", "cursor"],
     exportable: true,
     path: "/api/v1/alerts",
     summary: "Alerts that were active in the range, newest first",
@@ -45,7 +47,15 @@ export const ALERT_OPERATIONS = {
     needs: "admin",
     path: "/api/v1/alerts/rules/{id}",
     summary: "Replace an alert rule's settings",
-    body: ruleRequest,
+    body: ruleUpdate,
+    answer: ruleSchema,
+  },
+  switchAlertRule: {
+    method: "PUT",
+    needs: "admin",
+    path: "/api/v1/alerts/rules/{id}/enabled",
+    summary: "Turn an alert rule on or off, and change nothing else",
+    body: ruleSwitch,
     answer: ruleSchema,
   },
   deleteAlertRule: {
@@ -90,7 +100,7 @@ export const ALERT_OPERATIONS = {
   listDeliveries: {
     ...READ,
     path: "/api/v1/alerts/deliveries",
-    summary: "The latest notices, and what became of them",
+    summary: "Every notice that is waiting, and the latest that failed or were delivered",
     answer: deliveriesAnswer,
   },
 } as const satisfies Record<string, Operation>;

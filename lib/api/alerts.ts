@@ -32,7 +32,7 @@ const anyRule = z.object({
   windowMinutes: whole(1, 7 * 24 * 60).default(15),
   destinations: z
     .array(name)
-    .max(50)
+    .max(50, "must be at most 50")
     .nullable()
     .default(null)
     .describe("Their ids. Null is all of the project's."),
@@ -69,9 +69,21 @@ export const ruleRequest = z.discriminatedUnion(
 );
 export type RuleRequest = z.output<typeof ruleRequest>;
 
+export const ruleUpdate = ruleRequest.and(
+  z.object({
+    ifRevision: text
+      .optional()
+      .describe("The rule's `revision` when you read it. If it has changed since, the answer is 409."),
+  }),
+);
+export type RuleUpdate = z.output<typeof ruleUpdate>;
+
+export const ruleSwitch = z.object({ project: projectName, enabled: z.boolean("must be true or false") });
+
 export const ruleSchema = anyRule
   .extend({
     id: z.string(),
+    revision: z.string().describe("Changes whenever its settings do."),
     kind: z.enum(RULE_KINDS),
     threshold: z.number().optional(),
     minCalls: count.optional(),
@@ -95,6 +107,16 @@ export const sightingSchema = z.object({
 });
 export type Sighting = z.output<typeof sightingSchema>;
 
+const RESOLUTIONS = ["recovered", "rule_disabled", "rule_deleted", "rule_changed"] as const;
+export type Resolution = (typeof RESOLUTIONS)[number];
+
+/** Why an alert ended, where that was not a recovery. */
+export const RULE_ENDINGS: Partial<Record<Resolution, string>> = {
+  rule_disabled: "The rule was turned off",
+  rule_deleted: "The rule was deleted",
+  rule_changed: "The rule was changed",
+};
+
 export const alertSchema = sightingSchema
   .extend({
     id: z.string(),
@@ -106,6 +128,10 @@ export const alertSchema = sightingSchema
     startedAt: instant,
     firedAt: instant.nullable(),
     resolvedAt: instant.nullable(),
+    resolution: z
+      .enum(RESOLUTIONS)
+      .nullable()
+      .describe("Why it ended. Only `recovered` means that the trouble is over."),
     silenced: z.boolean().describe("Whether a silence covered it at its last evaluation."),
   })
   .meta({ id: "Alert" });
@@ -120,10 +146,12 @@ export type DestinationKind = (typeof DESTINATION_KINDS)[number];
 /** The id of the destination that `TOOLFAULT_ALERT_WEBHOOK` adds to every project. */
 export const ENVIRONMENT_DESTINATION = "environment";
 
-const address = z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(2_000);
+const address = z
+  .url({ protocol: /^https?$/, error: "must be an http or https URL" })
+  .max(2_000, "must be at most 2000 characters");
 const secret = text
   .min(1, "must not be empty")
-  .max(500)
+  .max(500, "must be at most 500 characters")
   .regex(/^[!-~]*$/, "must be printable ASCII without spaces");
 const anyDestination = z.object({ project: projectName, name });
 
@@ -152,6 +180,7 @@ export const destinationSchema = z
     name: z.string(),
     kind: z.enum(DESTINATION_KINDS),
     host: z.string().describe("The rest of the URL may be a secret, and is never shown."),
+    error: z.string().optional().describe("Why nothing can be sent to it: its secrets cannot be decrypted."),
   })
   .meta({ id: "AlertDestination" });
 export type Destination = z.output<typeof destinationSchema>;

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { isObject, parseJson } from "../core/json";
 import { ApiError } from "./errors";
 import type { FilterParams } from "./filters";
-import type { AnswerOf, ExportFormat, Operation } from "./operation";
+import { toPathId, type AnswerOf, type ExportFormat, type Operation } from "./operation";
 import { OPERATIONS, type Operations } from "./operations";
 import { withQuery } from "./pages";
 
@@ -28,7 +28,7 @@ export function pathFor(
   { id = "", query = {} }: Pick<Arguments<Operation>, "id" | "query">,
 ): string {
   return withQuery(
-    OPERATIONS[name].path.replace("{id}", () => encodeURIComponent(id)),
+    OPERATIONS[name].path.replace("{id}", () => encodeURIComponent(toPathId(id))),
     query,
   );
 }

@@ -26,6 +26,14 @@ export function explain(error: z.ZodError): string {
   return reasons.slice(0, 5).join("; ");
 }
 
+/** Takes apart what `explain` wrote. Any other message is one rule with no field. */
+export function faultsIn(message: string): { field?: string; rule: string }[] {
+  return message.split(/; (?=[\w.]+: )/).map((part) => {
+    const [, field, rule = part] = /^(\w+)[\w.]*: (.*)$/s.exec(part) ?? [];
+    return { field, rule };
+  });
+}
+
 /** The parsed value, or a 400 that names each bad field. */
 export function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const parsed = schema.safeParse(value);

@@ -69,6 +69,7 @@ export const filterSchema = z.object({
 });
 
 export type FilterName = keyof typeof filterSchema.shape;
+export const isFilterName = (name: string): name is FilterName => Object.hasOwn(filterSchema.shape, name);
 export type FilterParams = Partial<Record<FilterName, string | number | boolean | undefined>>;
 
 /** Filters with their times resolved. `from` is inclusive and `to` exclusive. */

@@ -57,9 +57,11 @@ const asWritten: ZodOpenApiOverride = ({ zodSchema, jsonSchema, io }) => {
 
 function describe(
   operationId: string,
-  { path, summary, needs, filtered, exportable, body, answer }: Operation,
+  { path, summary, needs, filters = [], exportable, body, answer }: Operation,
 ): ZodOpenApiOperationObject {
-  const filters = filtered ? filterSchema : filterSchema.pick({ project: true });
+  const query = Object.fromEntries(
+    ["project" as const, ...filters].map((name) => [name, filterSchema.shape[name]]),
+  );
   const exports = exportable && {
     "text/csv": { schema: z.string() },
     "application/x-ndjson": { schema: z.string() },
@@ -71,7 +73,7 @@ function describe(
     security: needs === "nothing" ? [] : [{ bearer: [] }, {}],
     requestParams: {
       ...(needs !== "nothing" && {
-        query: exportable ? z.object({ ...filters.shape, ...formatSchema.shape }) : filters,
+        query: z.object({ ...query, ...(exportable && formatSchema.shape) }),
       }),
       ...(path.includes("{id}") && { path: z.object({ id: z.string() }) }),
     },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { FilterName } from "./filters";
 
 /** Who may call: anyone, a key of that kind or the admin, or the admin alone. */
 export type Need = "nothing" | "read" | "write" | "admin";
@@ -10,8 +11,8 @@ export interface Operation<Body extends z.ZodType = z.ZodType, Answer extends z.
   path: string;
   summary: string;
   needs: Need;
-  /** Whether it takes all the filters. Others take only `project`. */
-  filtered?: boolean;
+  /** The filters that it obeys, besides `project`. Any other is refused. */
+  filters?: readonly FilterName[];
   /** Whether `format=csv` or `format=jsonl` streams every match. */
   exportable?: boolean;
   body?: Body;
@@ -20,6 +21,10 @@ export interface Operation<Body extends z.ZodType = z.ZodType, Answer extends z.
 
 export type BodyOf<Op extends Operation> = Op extends { body: infer Body } ? z.output<Body> : undefined;
 export type AnswerOf<Op extends Operation> = z.output<Op["answer"]>;
+
+/** URLs lose a segment that is `.` or `..`, however it is escaped, so such an id gets a `~` before it. */
+export const toPathId = (id: string): string => id.replace(/^(?=~*\.\.?$)/, "~");
+export const fromPathId = (id: string): string => id.replace(/^~(?=~*\.\.?$)/, "");
 
 export const done = z.object({ ok: z.literal(true) });
 export const DONE = { ok: true } as const;

@@ -14,7 +14,14 @@ import { replayAnswer, replayRequest } from "./schemas";
 import { toolsAnswer } from "./tools";
 
 const READ = { method: "GET", needs: "read" } as const;
-const LIST = { ...READ, filtered: true, exportable: true } as const;
+const LIST = { ...READ, exportable: true } as const;
+const CALL_FILTERS = [
+  ...["from", "to", "tool", "class", "blame", "failed", "model", "release", "environment"],
+  ...["conversation", "q", "limit", "cursor"],
+] as const;
+const PROBLEM_FILTERS = [...CALL_FILTERS, "field", "problem", "state"] as const;
+/** A finding has a cause, and no class. */
+const FINDING_FILTERS = PROBLEM_FILTERS.filter((name) => name !== "class" && name !== "blame");
 const brief = z.string().describe("Markdown, evidence included, for a bug report or a coding agent.");
 
 /** Every route of the JSON API. */
@@ -37,7 +44,7 @@ export const OPERATIONS = {
   logOut: {
     method: "DELETE",
     path: "/api/login",
-    summary: "Clear the session cookie",
+    summary: "End the session",
     needs: "nothing",
     answer: done,
   },
@@ -59,7 +66,8 @@ export const OPERATIONS = {
   eraseProject: {
     method: "DELETE",
     path: "/api/v1/projects/{id}",
-    summary: "Erase the project of that name: its calls, definitions, alerts, keys and settings",
+    summary:
+      "Erase the project of that name: its calls, definitions, alerts, keys and settings. Write `..` as `~..`",
     needs: "admin",
     answer: erasureAnswer,
   },
@@ -83,9 +91,16 @@ export const OPERATIONS = {
     summary: "A stamp that changes when a project's data does",
     answer: pulseAnswer,
   },
-  listTools: { ...LIST, path: "/api/v1/tools", summary: "Each tool's counts and rates", answer: toolsAnswer },
+  listTools: {
+    ...LIST,
+    filters: CALL_FILTERS,
+    path: "/api/v1/tools",
+    summary: "Each tool's counts and rates",
+    answer: toolsAnswer,
+  },
   listCalls: {
     ...LIST,
+    filters: [...CALL_FILTERS, "flagged", "field", "problem"],
     path: "/api/v1/calls",
     summary: "Calls, newest first, with the derived class",
     answer: callsAnswer,
@@ -96,16 +111,23 @@ export const OPERATIONS = {
     summary: "One call",
     answer: z.object({ call: eventSchema }),
   },
-  listLoops: { ...LIST, path: "/api/v1/loops", summary: "Retry loops, newest first", answer: loopsAnswer },
+  listLoops: {
+    ...LIST,
+    filters: [...CALL_FILTERS, "kind"],
+    path: "/api/v1/loops",
+    summary: "Retry loops, newest first",
+    answer: loopsAnswer,
+  },
   listGroups: {
     ...LIST,
+    filters: PROBLEM_FILTERS,
     path: "/api/v1/groups",
     summary: "Error groups, most conversations first",
     answer: groupsAnswer,
   },
   getGroup: {
     ...READ,
-    filtered: true,
+    filters: PROBLEM_FILTERS,
     path: "/api/v1/groups/{id}",
     summary: "One error group, with its brief",
     answer: z.object({ group: groupSchema, brief }),
@@ -128,13 +150,14 @@ export const OPERATIONS = {
   },
   listFindings: {
     ...LIST,
+    filters: FINDING_FILTERS,
     path: "/api/v1/findings",
     summary: "Findings, most conversations first",
     answer: findingsAnswer,
   },
   getFinding: {
     ...READ,
-    filtered: true,
+    filters: PROBLEM_FILTERS,
     path: "/api/v1/findings/{id}",
     summary: "One finding, with its brief and the patched definition",
     answer: z.object({ finding: findingSchema, brief, patched: z.unknown().optional() }),

@@ -1,7 +1,8 @@
 import type { FilterParams } from "./filters";
 
 /** What a page's URL may hold besides the filters. */
-export type PageParams = FilterParams & Partial<Record<"call" | "basis" | "live" | "by" | "sort", string>>;
+export const VIEW_PARAMS = ["call", "basis", "live", "by", "sort"] as const;
+export type PageParams = FilterParams & Partial<Record<(typeof VIEW_PARAMS)[number], string>>;
 
 /** Browsers resolve a segment of dots, however it is escaped, so such a name gets a `~` before it. */
 const toSegment = (name: string): string => encodeURIComponent(name.replace(/^(?=~|\.+$)/, "~"));

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { instant, projectName } from "./fields";
 
-const DAYS_RULE = "must be a whole number of days from 1 to 36500, or null";
-const days = z.int(DAYS_RULE).min(1, DAYS_RULE).max(36_500, DAYS_RULE).nullable().default(null);
+export const MOST_DAYS = 36_500;
+const DAYS_RULE = `must be a whole number of days from 1 to ${MOST_DAYS}, or left out`;
+const days = z.int(DAYS_RULE).min(1, DAYS_RULE).max(MOST_DAYS, DAYS_RULE).nullable().default(null);
 
 const periods = z.object({
   successInputDays: days.describe(
@@ -16,14 +17,19 @@ const periods = z.object({
 export type RetentionPeriods = z.output<typeof periods>;
 
 export const retentionRequest = periods
-  .extend({ project: projectName })
+  .extend({
+    project: projectName,
+    ifPeriods: periods
+      .optional()
+      .describe("The periods when you read them. If they have changed since, the answer is 409."),
+  })
   .refine(({ successInputDays, callDays }) => (successInputDays ?? 0) <= (callDays ?? Infinity), {
     path: ["successInputDays"],
     error: "must not be more than callDays",
   })
   .refine(({ callDays, rollupDays }) => (callDays ?? Infinity) <= (rollupDays ?? Infinity), {
     path: ["rollupDays"],
-    error: "needs callDays, and must not be less",
+    error: "needs a limit on callDays, and must not be less than it",
   });
 export type RetentionRequest = z.output<typeof retentionRequest>;
 
@@ -35,5 +41,5 @@ export const retentionSchema = periods
 export type Retention = z.output<typeof retentionSchema>;
 
 export const erasureAnswer = z.object({
-  done: z.boolean().describe("False if the project is large, and the rest is erased in the background."),
+  done: z.boolean().describe("False if the rest is erased in the background."),
 });

@@ -26,8 +26,9 @@ export function dataCommands(): Command[] {
       .addOption(dataOption())
       .action(async (file: string, options: Options) => {
         const { restoreStore } = await import("../server/transfer");
-        const { calls, database } = await restoreStore(file, options);
+        const { calls, database, keyProblem } = await restoreStore(file, options);
         console.log(`Restored ${plural(calls, "call")} from ${file} to ${database}`);
+        if (keyProblem) console.error(keyProblem);
       }),
   ];
 }

@@ -1,24 +1,41 @@
 import type { Alerting } from "../alerts/alerting";
-import { deliverDue } from "../alerts/delivery/deliver";
+import { createDeliverer } from "../alerts/delivery/deliver";
 import { systemResolver } from "../alerts/delivery/guard";
 import { evaluateAlerts } from "../alerts/evaluate";
 import { EVALUATE_EVERY } from "../alerts/states";
-import { SECOND } from "../core/durations";
+import { MINUTE, SECOND } from "../core/durations";
+import { encryptStoredSecrets, findKeyProblem } from "../store/alerts/secrets";
 import type { App } from "./app";
 import type { Job } from "./jobs";
 
-export function alertingOf({ db, now, url, settings }: App): Alerting {
-  return { db, now, url, webhook: settings.alertWebhook, resolve: systemResolver };
+export function alertingOf({ db, now, url, settings, keys }: App): Alerting {
+  return { db, now, url, webhook: settings.alertWebhook, keys, resolve: systemResolver, warn: console.error };
 }
 
 export function alertJobs(app: App): Job[] {
   const alerting = alertingOf(app);
+  const deliverer = createDeliverer(alerting);
   return [
     {
       name: "Evaluating alert rules",
       idleMs: EVALUATE_EVERY,
       step: () => evaluateAlerts(alerting).then(() => false),
     },
-    { name: "Delivering notices", idleMs: SECOND, step: () => deliverDue(alerting) },
+    {
+      name: "Delivering notices",
+      idleMs: SECOND,
+      step: () => deliverer.sendDue().then(() => false),
+      stop: deliverer.stop,
+    },
+    {
+      name: "Checking the secrets of alert destinations",
+      idleMs: MINUTE,
+      async step() {
+        const problem = await findKeyProblem(app.db, app.keys);
+        if (problem) throw new Error(problem);
+        await encryptStoredSecrets(app.db, app.keys);
+        return false;
+      },
+    },
   ];
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ADDRESS_HEADER } from "./access/access";
+import { ADDRESS_HEADER } from "./access/visitor";
 import { isLoopback, type Settings } from "./settings";
 
 /** The path and query that were asked for, which Next.js does not tell a page. */

@@ -11,6 +11,8 @@ export interface Job {
   givesWay?: () => boolean;
   /** Does a short piece of work, and tells whether more is waiting. */
   step(): Promise<boolean>;
+  /** Ends what its steps left running. */
+  stop?(): Promise<void>;
 }
 
 /** Lets requests in between two steps of a long job. */
@@ -45,5 +47,6 @@ export function startJobs(jobs: Job[], warn: (text: string) => void): () => Prom
   return async () => {
     stopping.abort();
     await Promise.all(running);
+    await Promise.all(jobs.map((job) => job.stop?.()));
   };
 }

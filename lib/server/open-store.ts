@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isApiError } from "../api/errors";
 import { defaultRedactor } from "../core/redact";
 import type { Location } from "../store/db/connect";
 import type { Database } from "../store/db/database";
@@ -18,6 +19,7 @@ export const shippedMigrations = () => readMigrations(join(PACKAGE_ROOT, "prisma
 
 /** A database's error in one line, with no password. */
 export function reasonOf(error: unknown): string {
+  if (isApiError(error)) return error.message;
   return outageOf(error) ?? defaultRedactor.text((error as Error).message.trim().split("\n").at(-1) ?? "");
 }
 

@@ -3,6 +3,8 @@ import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
 import { SECOND } from "../core/durations";
 import { upgradeStoredData } from "../store/cleanup";
+import { encryptStoredSecrets } from "../store/alerts/secrets";
+import { wipeIfRequested } from "../store/db/wipe";
 import { settle } from "../store/derive/study";
 import { createAccess } from "./access/access";
 import { adminTokenOf } from "./access/admin-token";
@@ -10,9 +12,11 @@ import { installApp, type App } from "./app";
 import { backgroundJobs } from "./background";
 import { passGate } from "./gate";
 import { createAdmission } from "./http/admission";
+import { findInstallation } from "./installation";
 import { startJobs } from "./jobs";
 import { openStore } from "./open-store";
 import { createRouter } from "./router";
+import { keySourceOf } from "./secret-key";
 import type { Settings } from "./settings";
 
 export interface RunningServer {
@@ -32,6 +36,11 @@ const DRAIN_LIMIT = 20 * SECOND;
 export async function startServer(settings: Settings): Promise<RunningServer> {
   const route = createRouter();
   const db = await openStore(settings.location);
+  const keys = keySourceOf(settings);
+  // A job tries again and reports a failure, since calls can be taken without the key.
+  await encryptStoredSecrets(db, keys)
+    .then(() => wipeIfRequested(db))
+    .catch(() => {});
   await upgradeStoredData(db, UPGRADE_WAIT);
 
   const server = createServer((request, response) => {
@@ -49,9 +58,11 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   const app: App = {
     db,
     settings,
-    access: createAccess(db, admin?.token, settings.publicUrl?.protocol === "https:"),
+    keys,
+    access: createAccess(db, admin?.token, { publicUrl: settings.publicUrl, localUrl, now: Date.now }),
     admission: createAdmission(),
     url: settings.publicUrl?.origin ?? localUrl,
+    installation: findInstallation(),
     now: Date.now,
     async readerFor(project) {
       // The counts are right without the study, so its failure must not take the page down.

@@ -21,6 +21,7 @@ export interface Settings {
   location: Location;
   needsLogin: boolean;
   adminToken?: string;
+  secretKey?: string;
   alertWebhook?: { url: string; secret?: string };
 }
 
@@ -47,6 +48,11 @@ const schema = z.object({
     )
     .optional(),
   TOOLFAULT_ADMIN_TOKEN: z.string().optional(),
+  TOOLFAULT_SECRET_KEY: z
+    .string()
+    .trim()
+    .min(32, "must be 32 or more random characters, such as from `openssl rand -hex 32`")
+    .optional(),
   TOOLFAULT_ALERT_WEBHOOK: webAddress.optional(),
   TOOLFAULT_ALERT_WEBHOOK_SECRET: z.string().optional(),
 });
@@ -75,6 +81,7 @@ export function readSettings(options: ServeOptions, env: Record<string, string |
     location: databaseUrl ? { url: databaseUrl } : { file: join(dataFolder, "toolfault.db") },
     needsLogin: !isLoopback(host) || publicUrl !== undefined,
     adminToken: set.TOOLFAULT_ADMIN_TOKEN,
+    secretKey: set.TOOLFAULT_SECRET_KEY,
     alertWebhook: webhook ? { url: webhook, secret: set.TOOLFAULT_ALERT_WEBHOOK_SECRET } : undefined,
   };
 }

@@ -8,4 +8,6 @@ export const POST = handle(OPERATIONS.logIn, ({ app, request, body }) =>
   app.access.logIn(request.headers, body.token).then(withCookie),
 );
 
-export const DELETE = handle(OPERATIONS.logOut, async ({ app }) => withCookie(app.access.logOut()));
+export const DELETE = handle(OPERATIONS.logOut, ({ app, request }) =>
+  app.access.logOut(request.headers).then(withCookie),
+);

@@ -1,7 +1,7 @@
 import { ENVIRONMENT_DESTINATION, type Alert } from "../../api/alerts";
 import { backoffMs } from "../../core/backoff";
 import { groupBy } from "../../core/collections";
-import { DAY, HOUR, MINUTE, SECOND } from "../../core/durations";
+import { DAY, MINUTE, SECOND } from "../../core/durations";
 import { formatTime } from "../../core/time";
 import { claimDelivery, dueDeliveries, recordAttempt, type DeliveryRow } from "../../store/alerts/outbox";
 import type { Alerting } from "../alerting";
@@ -14,22 +14,45 @@ const FIRST_WAIT = 5 * SECOND;
 const LONGEST_WAIT = 5 * MINUTE;
 const GIVE_UP_AFTER = 3 * DAY;
 
-/** Sends what is due, to all destinations at once. Tells whether any notice was delivered. Any server may run it. */
-export async function deliverDue(alerting: Alerting): Promise<boolean> {
-  const due = await dueDeliveries(alerting.db, alerting.now());
-  const queues = [
-    ...groupBy(due, ({ project, destination }) => JSON.stringify([project, destination])).values(),
-  ];
-  const delivered = await Promise.all(queues.map((queue) => deliverInTurn(alerting, queue)));
-  return delivered.includes(true);
+export interface Deliverer {
+  /** Starts on what is due at each destination that is free, and waits for none, so that a slow one delays no other. */
+  sendDue(): Promise<void>;
+  /** Resolves when all that was started has been tried. */
+  idle(): Promise<void>;
+  /** Lets the attempts under way end, and begins no more. */
+  stop(): Promise<void>;
 }
 
-/** Stops at the first failure, so that a destination that hangs costs one timeout. */
-async function deliverInTurn(alerting: Alerting, queue: DeliveryRow[]): Promise<boolean> {
-  for (const [index, delivery] of queue.entries()) {
-    if (!(await attempt(alerting, delivery))) return index > 0;
+/** Any number of servers may run one. */
+export function createDeliverer(alerting: Alerting): Deliverer {
+  const busy = new Map<string, Promise<void>>();
+  let isStopped = false;
+
+  /** Stops at the first failure, so that a destination that hangs costs one timeout. */
+  async function deliverInTurn(queue: DeliveryRow[]): Promise<void> {
+    for (const delivery of queue) if (isStopped || !(await attempt(alerting, delivery))) return;
   }
-  return true;
+  const idle = async () => void (await Promise.all(busy.values()));
+
+  return {
+    async sendDue() {
+      const due = await dueDeliveries(alerting.db, alerting.now());
+      for (const [destination, queue] of groupBy(due, (delivery) => delivery.destination)) {
+        if (busy.has(destination)) continue;
+        const sending = deliverInTurn(queue)
+          .catch((error: unknown) =>
+            alerting.warn(`Delivering a notice failed and will be tried again: ${error}`),
+          )
+          .finally(() => busy.delete(destination));
+        busy.set(destination, sending);
+      }
+    },
+    idle,
+    stop() {
+      isStopped = true;
+      return idle();
+    },
+  };
 }
 
 async function attempt(alerting: Alerting, delivery: DeliveryRow): Promise<boolean> {
@@ -38,15 +61,16 @@ async function attempt(alerting: Alerting, delivery: DeliveryRow): Promise<boole
   const destination = (await destinationsOf(alerting, project)).find(
     (other) => other.id === delivery.destination,
   );
-  if (!(await claimDelivery(db, delivery, alerting.now() + LEASE))) return false;
+  if (!(await claimDelivery(db, delivery, alerting.now() + LEASE, alerting.now()))) return false;
   const notice = { id, event, at: formatTime(createdAt), alert: JSON.parse(delivery.notice) as Alert };
   const failure = destination ? await send(alerting, destination, notice) : missing(delivery);
+  if (destination?.error)
+    alerting.warn(
+      `An alert of project ${project} was not sent to "${destination.name}". ${destination.error}`,
+    );
 
   const now = alerting.now();
-  const wait = Math.max(
-    backoffMs(delivery.attempts + 1, FIRST_WAIT, LONGEST_WAIT, Math.random()),
-    Math.min(failure?.retryAfterMs ?? 0, HOUR),
-  );
+  const wait = backoffMs(delivery.attempts + 1, FIRST_WAIT, LONGEST_WAIT, Math.random());
   const isOver = failure?.isFinal || now - createdAt >= GIVE_UP_AFTER;
   const state = !failure ? "delivered" : isOver ? "failed" : "waiting";
   await recordAttempt(db, delivery, { state, nextAt: now + wait, error: failure?.error ?? null });

@@ -1,5 +1,5 @@
 import { Webhook } from "standardwebhooks";
-import type { Alert, DestinationKind } from "../../api/alerts";
+import { RULE_ENDINGS, type Alert, type DestinationKind } from "../../api/alerts";
 import { SECOND } from "../../core/durations";
 import { cut } from "../../core/text";
 
@@ -30,7 +30,11 @@ export const FORMATS: Record<DestinationKind, (notice: Notice, sending: Sending)
 
 function standardWebhook({ id, event, at, alert }: Notice, { secret, link, now }: Sending): Message {
   const { page, ...data } = alert;
-  const body = JSON.stringify({ type: `alert.${event}`, timestamp: at, data: { ...data, link } });
+  const body = JSON.stringify({
+    type: `alert.${event}`,
+    timestamp: at,
+    data: { ...data, summary: summaryOf(alert), link },
+  });
   const headers: Record<string, string> = {
     "webhook-id": id,
     "webhook-timestamp": String(Math.floor(now / SECOND)),
@@ -45,19 +49,31 @@ function signerOf(secret: string): Webhook {
   return isBase64 ? new Webhook(secret) : new Webhook(new TextEncoder().encode(secret), { format: "raw" });
 }
 
-const titleOf = ({ event, alert }: Notice): string =>
-  `${event === "resolved" ? "Resolved: " : ""}${alert.ruleName}${alert.tool === null ? "" : `: ${alert.tool}`} (${alert.project})`;
+function titleOf({ event, alert }: Notice): string {
+  const ending = event !== "resolved" ? "" : ruleEndingOf(alert) ? "No longer watched: " : "Resolved: ";
+  return `${ending}${alert.ruleName}${alert.tool === null ? "" : `: ${alert.tool}`} (${alert.project})`;
+}
+
+const ruleEndingOf = ({ resolution }: Alert): string | undefined => RULE_ENDINGS[resolution ?? "recovered"];
+
+/** An alert that its rule's end cut short must not read as a recovery. */
+function summaryOf(alert: Alert): string {
+  const ending = ruleEndingOf(alert);
+  return ending
+    ? `${ending} while it fired, so this may still be happening: ${alert.summary}`
+    : alert.summary;
+}
 
 const escapeSlack = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /** Recorded text is escaped, and stands only where Slack reads no markup, so that it cannot ping a channel. */
 function slackMessage(notice: Notice, { link }: Sending): Message {
-  const { summary, commonestError } = notice.alert;
+  const { event, alert } = notice;
   const plain = (text: string) => ({ type: "plain_text", text: cut(escapeSlack(text), 3_000), emoji: false });
   const lines = [
-    notice.event === "resolved" ? `It was: ${summary}` : summary,
-    commonestError && `Commonest error: ${commonestError}`,
+    event === "resolved" && !ruleEndingOf(alert) ? `It was: ${alert.summary}` : summaryOf(alert),
+    alert.commonestError && `Commonest error: ${alert.commonestError}`,
   ];
   const blocks = [
     { type: "header", text: { ...plain(""), text: cut(escapeSlack(titleOf(notice)), 150) } },
@@ -71,11 +87,13 @@ function slackMessage(notice: Notice, { link }: Sending): Message {
 }
 
 function pagerDutyEvent(notice: Notice, { secret, link }: Sending): Message {
-  const { id, project, tool, kind, summary, share, usualShare, commonestError } = notice.alert;
+  const { id, project, tool, kind, share, usualShare, commonestError } = notice.alert;
   const incident = { routing_key: secret, dedup_key: `toolfault-${id}` };
-  if (notice.event === "resolved") return { body: JSON.stringify({ ...incident, event_action: "resolve" }) };
+  const action = notice.event === "resolved" ? "resolve" : "trigger";
+  if (action === "resolve" && !ruleEndingOf(notice.alert))
+    return { body: JSON.stringify({ ...incident, event_action: action }) };
   const payload = {
-    summary: cut(`${titleOf(notice)}. ${summary}`, 1_000),
+    summary: cut(`${titleOf(notice)}. ${summaryOf(notice.alert)}`, 1_000),
     source: project,
     severity: notice.event === "test" ? "info" : "error",
     timestamp: notice.at,
@@ -86,7 +104,7 @@ function pagerDutyEvent(notice: Notice, { secret, link }: Sending): Message {
   return {
     body: JSON.stringify({
       ...incident,
-      event_action: "trigger",
+      event_action: action,
       payload,
       links: [{ href: link, text: "Open in toolfault" }],
     }),

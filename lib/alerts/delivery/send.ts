@@ -3,55 +3,96 @@ import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import type { LookupFunction } from "node:net";
+import type { Destination, DestinationKind } from "../../api/alerts";
 import { retryAfterMs } from "../../core/backoff";
-import { SECOND } from "../../core/durations";
-import type { StoredDestination } from "../../store/alerts/destinations";
+import { DAY, SECOND } from "../../core/durations";
+import { holdDestination } from "../../store/alerts/holds";
+import type { Secrets } from "../../store/alerts/secrets";
 import type { Alerting } from "../alerting";
 import { FORMATS, type Message, type Notice } from "./formats";
 import { addressesOf, RefusedAddress } from "./guard";
+import { readRefusal } from "./refusal";
 
 export const SEND_TIMEOUT = 10 * SECOND;
-const GONE = 410;
+const LONGEST_HOLD = DAY;
+const [TIMED_OUT, GONE, TOO_MANY] = [408, 410, 429];
+
+/** A destination, with its secrets or else the `error` that says why not. It must never be part of an answer. */
+export type Recipient = Destination & { secrets?: Secrets };
 
 export interface SendFailure {
-  /** Holds no part of the URL's path and nothing of the answer's body. */
+  /** Holds none of the destination's secrets. */
   error: string;
   isFinal?: boolean;
-  retryAfterMs?: number;
 }
 
-/** One attempt. Undefined if the destination took the notice. */
+/** One attempt. Undefined if the destination took the notice. If it asks for a wait, all its notices are held. */
 export async function send(
   alerting: Alerting,
-  { kind, url, secret }: StoredDestination,
+  { id, kind, secrets, error = "" }: Recipient,
   notice: Notice,
 ): Promise<SendFailure | undefined> {
+  if (!secrets) return { error };
+  const { failure, waitMs } = await exchange(alerting, kind, secrets, notice);
+  const now = alerting.now();
+  if (waitMs) await holdDestination(alerting.db, id, now + Math.min(waitMs, LONGEST_HOLD), now);
+  return failure;
+}
+
+async function exchange(
+  alerting: Alerting,
+  kind: DestinationKind,
+  secrets: Secrets,
+  notice: Notice,
+): Promise<{ failure?: SendFailure; waitMs?: number }> {
+  let response: IncomingMessage | undefined;
   try {
-    const target = new URL(url);
-    const addresses = await addressesOf(target, alerting.resolve);
+    const target = new URL(secrets.url);
+    const signal = AbortSignal.timeout(SEND_TIMEOUT);
+    const timedOut = once(signal, "abort").then(() => Promise.reject(signal.reason));
+    const addresses = await Promise.race([addressesOf(target, alerting.resolve), timedOut]);
     const message = FORMATS[kind](notice, {
-      secret,
+      secret: secrets.secret,
       link: alerting.url + notice.alert.page,
       now: alerting.now(),
     });
-    const { statusCode = 0, headers } = await post(target, addresses, message);
-    if (statusCode >= 200 && statusCode < 300) return undefined;
-    const hint = statusCode >= 300 && statusCode < 400 ? ", and redirects are not followed" : "";
-    return {
-      error: `It answered ${statusCode}${hint}.`,
-      isFinal: statusCode === GONE,
-      retryAfterMs: retryAfterMs(headers["retry-after"], alerting.now()),
-    };
+    response = await post(target, addresses, message, signal);
+    const failure = await failureOf(response, kind, secrets);
+    return { failure, waitMs: failure && retryAfterMs(response.headers["retry-after"], alerting.now()) };
   } catch (error) {
-    if (error instanceof RefusedAddress) return { error: `${error.message}.`, isFinal: true };
-    const { name, code } = error as NodeJS.ErrnoException;
-    return {
-      error:
-        name === "AbortError"
-          ? `It did not answer within ${SEND_TIMEOUT / SECOND} s.`
-          : `It could not be reached (${code ?? name}).`,
-    };
+    return { failure: unreachable(error) };
+  } finally {
+    response?.destroy();
   }
+}
+
+async function failureOf(
+  response: IncomingMessage,
+  kind: DestinationKind,
+  secrets: Secrets,
+): Promise<SendFailure | undefined> {
+  const { statusCode: status = 0 } = response;
+  if (status >= 200 && status < 300) return undefined;
+  if (status >= 300 && status < 400)
+    return { error: `It answered ${status}, and redirects are not followed.` };
+  // Standard Webhooks has every failure but 410 tried again: a receiver answers 404 or 401 while it is deployed.
+  if (kind === "webhook") return { error: `It answered ${status}.`, isFinal: status === GONE };
+  const reason = await readRefusal(response, secrets);
+  return {
+    error: reason ? `It answered ${status}: ${reason}` : `It answered ${status}.`,
+    isFinal: status < 500 && status !== TIMED_OUT && status !== TOO_MANY,
+  };
+}
+
+function unreachable(error: unknown): SendFailure {
+  if (error instanceof RefusedAddress) return { error: `${error.message}.`, isFinal: true };
+  const { name, code } = error as NodeJS.ErrnoException;
+  return {
+    error:
+      name === "AbortError" || name === "TimeoutError"
+        ? `It did not answer within ${SEND_TIMEOUT / SECOND} s.`
+        : `It could not be reached (${code ?? name}).`,
+  };
 }
 
 /** Node's own client, because `fetch` cannot be held to addresses that were checked. */
@@ -59,6 +100,7 @@ async function post(
   url: URL,
   addresses: LookupAddress[],
   { body, headers }: Message,
+  signal: AbortSignal,
 ): Promise<IncomingMessage> {
   const lookup: LookupFunction = (_host, { all }, done) =>
     all ? done(null, addresses) : done(null, addresses[0]?.address ?? "", addresses[0]?.family);
@@ -67,10 +109,9 @@ async function post(
     headers: { ...headers, "content-type": "application/json", "user-agent": "toolfault" },
     lookup,
     agent: false,
-    signal: AbortSignal.timeout(SEND_TIMEOUT),
+    signal,
   });
   const [response] = (await once(request.end(body), "response")) as [IncomingMessage];
   request.on("error", () => {});
-  response.destroy();
   return response;
 }

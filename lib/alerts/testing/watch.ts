@@ -11,7 +11,7 @@ import type { Database } from "../../store/db/database";
 import { ingest } from "../../store/ingest/ingest";
 import { failure, NOW, projectIn, success } from "../../store/testing/events";
 import type { Alerting } from "../alerting";
-import { deliverDue } from "../delivery/deliver";
+import { createDeliverer } from "../delivery/deliver";
 import { createDestination } from "../destinations";
 import { evaluateAlerts } from "../evaluate";
 import { EVALUATE_EVERY } from "../states";
@@ -19,17 +19,30 @@ import { EVALUATE_EVERY } from "../states";
 /** A local destination that keeps what it is sent. */
 export async function startReceiver() {
   const requests: { path: string; headers: IncomingHttpHeaders; body: string }[] = [];
-  const answer = { status: 200, headers: {} };
+  const answer = { status: 200, headers: {}, body: "", hangs: false };
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     requests.push({ path: request.url!, headers: request.headers, body });
-    response.writeHead(answer.status, answer.headers).end();
+    if (!answer.hangs) response.writeHead(answer.status, answer.headers).end(answer.body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const { port } = server.address() as AddressInfo;
   const bodies = () => requests.map(({ body }) => JSON.parse(body));
-  return { port, url: `http://127.0.0.1:${port}/hook/t0ken`, requests, answer, bodies };
+  return {
+    port,
+    url: `http://127.0.0.1:${port}/hook/t0ken`,
+    requests,
+    answer,
+    bodies,
+    hangUp: () => server.closeAllConnections(),
+  };
+}
+
+export async function deliverDue(alerting: Alerting): Promise<void> {
+  const deliverer = createDeliverer(alerting);
+  await deliverer.sendDue();
+  await deliverer.idle();
 }
 
 let conversations = 0;
@@ -38,10 +51,13 @@ let conversations = 0;
 export function watchedProject(db: Database) {
   const { project, filter } = projectIn(db);
   const clock = { now: NOW };
+  const warnings: string[] = [];
   const alerting: Alerting = {
     db,
     now: () => clock.now,
     url: "http://dashboard.test",
+    keys: { place: "the test", read: () => "a key for tests" },
+    warn: (text) => void warnings.push(text),
     resolve: async () => [{ address: "127.0.0.1", family: 4 }],
   };
   onTestFinished(() =>
@@ -51,6 +67,8 @@ export function watchedProject(db: Database) {
         models.alert,
         models.alertDelivery,
         models.alertRound,
+        models.alertDestination,
+        models.destinationHold,
         models.project,
       ])
         await model.deleteMany();
@@ -63,6 +81,7 @@ export function watchedProject(db: Database) {
     project,
     clock,
     alerting,
+    warnings,
     send,
     /** `count` conversations that each fail `faults` times and then succeed, `ago` before now. */
     converse(

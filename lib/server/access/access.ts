@@ -4,9 +4,7 @@ import type { Database } from "../../store/db/database";
 import { findKey, looksLikeKey } from "../../store/keys";
 import { createSessions } from "./session";
 import { createTokenCheck } from "./token-check";
-
-/** Set by the server on every request, over whatever the client sent. */
-export const ADDRESS_HEADER = "x-toolfault-address";
+import { visitorOf } from "./visitor";
 
 type RequestHeaders = Pick<Headers, "get">;
 
@@ -20,7 +18,7 @@ export interface Access {
   admit(headers: RequestHeaders, needs: Need): Promise<Caller>;
   /** These give a value for `Set-Cookie`. */
   logIn(headers: RequestHeaders, token: string): Promise<string>;
-  logOut(): string;
+  logOut(headers: RequestHeaders): Promise<string>;
 }
 
 const bearerOf = (headers: RequestHeaders): string | undefined =>
@@ -28,13 +26,21 @@ const bearerOf = (headers: RequestHeaders): string | undefined =>
 
 const tooMany = (seconds: number): string => `Too many wrong tokens. Try again in ${seconds} seconds.`;
 
+interface Login {
+  /** Where people reach the server, if that was set, and where it listens. */
+  publicUrl?: URL;
+  localUrl: string;
+  now(): number;
+}
+
 /** With no admin token there is no login, and anyone who can reach the server is its admin. */
-export function createAccess(db: Database, adminToken: string | undefined, secureCookies: boolean): Access {
+export function createAccess(db: Database, adminToken: string | undefined, login: Login): Access {
   if (adminToken === undefined) return openAccess(db);
-  const sessions = createSessions(adminToken, secureCookies);
+  const { publicUrl, localUrl, now } = login;
+  const sessions = createSessions(db, adminToken, publicUrl?.protocol === "https:", now);
   // Counted apart, so that a sender with a wrong key cannot lock people out of the dashboard.
   const [checkLogin, checkBearer] = [createTokenCheck(adminToken), createTokenCheck(adminToken)];
-  const addressOf = (headers: RequestHeaders): string => headers.get(ADDRESS_HEADER) ?? "";
+  const isReachedDirectly = publicUrl?.origin === localUrl;
 
   return {
     async admit(headers, needs) {
@@ -44,7 +50,7 @@ export function createAccess(db: Database, adminToken: string | undefined, secur
       if (await sessions.isIn(headers.get("cookie"))) return {};
       if (bearer === undefined)
         throw new ApiError(401, "Log in, or send an API key as `Authorization: Bearer KEY`.");
-      const { isRight, waitSeconds } = await checkBearer(bearer, addressOf(headers));
+      const { isRight, waitSeconds } = await checkBearer(bearer, visitorOf(headers, isReachedDirectly));
       if (isRight) return {};
       throw new ApiError(
         401,
@@ -54,12 +60,12 @@ export function createAccess(db: Database, adminToken: string | undefined, secur
       );
     },
     async logIn(headers, token) {
-      const { isRight, waitSeconds } = await checkLogin(token, addressOf(headers));
+      const { isRight, waitSeconds } = await checkLogin(token, visitorOf(headers, isReachedDirectly));
       if (waitSeconds) throw new ApiError(429, tooMany(waitSeconds), waitSeconds);
       if (!isRight) throw new ApiError(401, "That is not the admin token.");
-      return sessions.begin();
+      return sessions.begin(headers.get("cookie"));
     },
-    logOut: sessions.end,
+    logOut: (headers) => sessions.end(headers.get("cookie")),
   };
 }
 
@@ -75,7 +81,7 @@ function openAccess(db: Database): Access {
       return isOwnKey ? admitKey(db, bearer, needs) : {};
     },
     logIn: async () => noLogin(),
-    logOut: noLogin,
+    logOut: async () => noLogin(),
   };
 }
 

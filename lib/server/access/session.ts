@@ -1,30 +1,50 @@
-import { scryptSync } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { parse, serialize } from "cookie";
-import { sealData, unsealData } from "iron-session";
+import { DAY, SECOND } from "../../core/durations";
+import type { Database } from "../../store/db/database";
+import { deleteSession, hasSession, storeSession } from "../../store/sessions";
 
 const COOKIE = "toolfault_session";
-const LIFE_SECONDS = 14 * 24 * 60 * 60;
+const LIFE = 14 * DAY;
 
 export interface Sessions {
-  /** Values for `Set-Cookie`. */
-  begin(): Promise<string>;
-  end(): string;
+  /** These two end the session that the request has, and give a value for `Set-Cookie`. */
+  begin(cookieHeader: string | null): Promise<string>;
+  end(cookieHeader: string | null): Promise<string>;
   isIn(cookieHeader: string | null): Promise<boolean>;
 }
 
-/** Sealed with a key made from the token, so that servers which share a token share logins, and a new token ends them. */
-export function createSessions(adminToken: string, secure: boolean): Sessions {
-  const sealing = { password: scryptSync(adminToken, COOKIE, 32).toString("hex"), ttl: LIFE_SECONDS };
-  const cookie = (value: string, maxAge: number): string =>
-    serialize(COOKIE, value, { httpOnly: true, sameSite: "lax", path: "/", secure, maxAge });
+/** Sessions are rows, so that logging out ends one on every server. Their hashes need the token, so a new token ends them all. */
+export function createSessions(
+  db: Database,
+  adminToken: string,
+  secure: boolean,
+  now: () => number,
+): Sessions {
+  const hashOf = (id: string): string => createHmac("sha256", adminToken).update(id).digest("hex");
+  const cookie = (value: string, life: number): string =>
+    serialize(COOKIE, value, { httpOnly: true, sameSite: "lax", path: "/", secure, maxAge: life / SECOND });
+
+  async function findHash(cookieHeader: string | null): Promise<string | undefined> {
+    const id = parse(cookieHeader ?? "")[COOKIE];
+    return id && (await hasSession(db, hashOf(id), now())) ? hashOf(id) : undefined;
+  }
+
+  async function end(cookieHeader: string | null): Promise<string> {
+    // Anyone may ask to log out, so only a real session costs a write.
+    const hash = await findHash(cookieHeader);
+    if (hash) await deleteSession(db, hash);
+    return cookie("", 0);
+  }
+
   return {
-    begin: async () => cookie(await sealData({ admin: true }, sealing), LIFE_SECONDS),
-    end: () => cookie("", 0),
-    async isIn(cookieHeader) {
-      const sealed = parse(cookieHeader ?? "")[COOKIE];
-      if (!sealed) return false;
-      const session = await unsealData<{ admin?: boolean }>(sealed, sealing).catch(() => undefined);
-      return session?.admin === true;
+    async begin(cookieHeader) {
+      await end(cookieHeader);
+      const id = randomBytes(32).toString("base64url");
+      await storeSession(db, hashOf(id), now() + LIFE, now());
+      return cookie(id, LIFE);
     },
+    end,
+    isIn: async (cookieHeader) => (await findHash(cookieHeader)) !== undefined,
   };
 }

@@ -1,12 +1,14 @@
+import type { z } from "zod";
 import { ApiError, parseOrRefuse } from "../../api/errors";
 import { parseFilter, type Filter } from "../../api/filters";
-import type { AnswerOf, BodyOf, Operation } from "../../api/operation";
+import { fromPathId, type AnswerOf, type BodyOf, type Operation } from "../../api/operation";
 import { isObject } from "../../core/json";
 import { wellFormed } from "../../core/text";
 import { checkProject, type Caller } from "../access/access";
 import { currentApp, type App } from "../app";
 import { parseJsonBody, readBody } from "./body";
 import { errorResponse } from "./errors";
+import { readQuery } from "./query";
 
 /** A request that was parsed and let in. */
 export interface Call<Body = undefined> {
@@ -38,29 +40,29 @@ export function handle<Op extends Operation>(
       const app = currentApp();
       const now = app.now();
       const caller = await app.access.admit(request.headers, operation.needs);
-      const query = Object.fromEntries(new URL(request.url).searchParams);
-      const filter = parseFilter(
-        { ...(operation.filtered && query), project: query.project || caller.project },
-        now,
-      );
+      const query = readQuery(request.url, operation);
+      const filter = parseFilter({ ...query, project: query.project || caller.project }, now);
       checkProject(caller, filter.project);
-      const id = wellFormed((await params)?.id ?? "");
+      const id = wellFormed(fromPathId((await params)?.id ?? ""));
 
       const answerTo = (body: unknown) =>
         run({ app, request, caller, filter, id, body: body as BodyOf<Op>, now });
       const { body: schema } = operation;
+      async function answerToBody(schema: z.ZodType, charge: (bytes: number) => void, limit?: number) {
+        const sent = parseJsonBody(await readBody(request, charge, limit));
+        const body = parseOrRefuse(
+          schema,
+          isObject(sent) ? { ...sent, project: sent.project ?? filter.project } : sent,
+        );
+        if (isObject(body) && typeof body.project === "string") checkProject(caller, body.project);
+        return answerTo(body);
+      }
+      // A stranger's body is small, and takes none of the room that is kept for senders.
       const answer = !schema
         ? await answerTo(undefined)
-        : await app.admission.run(async (charge) => {
-            const limit = operation.needs === "nothing" ? OPEN_BODY_BYTES : undefined;
-            const sent = parseJsonBody(await readBody(request, charge, limit));
-            const body = parseOrRefuse(
-              schema,
-              isObject(sent) ? { ...sent, project: sent.project ?? filter.project } : sent,
-            );
-            if (isObject(body) && typeof body.project === "string") checkProject(caller, body.project);
-            return answerTo(body);
-          });
+        : operation.needs === "nothing"
+          ? await answerToBody(schema, () => {}, OPEN_BODY_BYTES)
+          : await app.admission.run((charge) => answerToBody(schema, charge));
       return answer instanceof Response
         ? answer
         : Response.json(answer, { headers: { "cache-control": "no-store" } });

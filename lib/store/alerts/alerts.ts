@@ -1,5 +1,5 @@
 import sql from "sql-template-tag";
-import type { Alert, RuleKind, Sighting } from "../../api/alerts";
+import type { Alert, Resolution, RuleKind, Sighting } from "../../api/alerts";
 import type { Filter } from "../../api/filters";
 import type { Proportion } from "../../core/statistics";
 import { formatTime } from "../../core/time";
@@ -27,6 +27,9 @@ export interface StoredAlert {
     silenced: boolean;
     /** The tool's past as it was when the alert began. */
     past?: Proportion;
+    /** A hash of the rule's condition when it last held. */
+    condition?: string;
+    resolution?: Resolution;
   };
 }
 
@@ -57,7 +60,7 @@ const fromRow = (row: AlertRow): StoredAlert => ({
 
 export function toAlert(project: string, alert: StoredAlert): Alert {
   const { id, rule, state, startedAt, firedAt, resolvedAt } = alert;
-  const { past, ...details } = alert.details;
+  const { past, condition, resolution = null, ...details } = alert.details;
   const timeOf = (at: number | null) => (at === null ? null : formatTime(at));
   return {
     id,
@@ -68,6 +71,7 @@ export function toAlert(project: string, alert: StoredAlert): Alert {
     startedAt: formatTime(startedAt),
     firedAt: timeOf(firedAt),
     resolvedAt: timeOf(resolvedAt),
+    resolution,
   };
 }
 

@@ -2,28 +2,25 @@ import sql from "sql-template-tag";
 import type { DestinationKind, RuleRequest } from "../../api/alerts";
 import { ApiError } from "../../api/errors";
 import type { Database, Reader } from "../db/database";
+import { encryptRow, keyToEncryptWith, type KeySource, type SecretColumns } from "./secrets";
 
-/** A destination with its secrets. It must never be part of an answer. */
-export interface StoredDestination {
-  id: string;
+/** It must never be part of an answer. */
+export interface DestinationRow extends SecretColumns {
   name: string;
   kind: DestinationKind;
-  url: string;
-  secret: string | null;
 }
 
-export function storedDestinations(db: Reader, project: string): Promise<StoredDestination[]> {
-  return db.query(
-    sql`SELECT id, name, kind, url, secret FROM alert_destinations WHERE project = ${project} ORDER BY name, id`,
-  );
+export function storedDestinations(db: Reader, project: string): Promise<DestinationRow[]> {
+  return db.query(sql`SELECT * FROM alert_destinations WHERE project = ${project} ORDER BY name, id`);
 }
 
 export async function storeDestination(
   db: Database,
-  project: string,
-  destination: StoredDestination,
+  keys: KeySource,
+  destination: Omit<DestinationRow, "encrypted">,
 ): Promise<void> {
-  await db.writeModels((models) => models.alertDestination.create({ data: { project, ...destination } }));
+  const data = { ...destination, ...encryptRow(await keyToEncryptWith(db, keys), destination) };
+  await db.writeModels((models) => models.alertDestination.create({ data }));
 }
 
 /** Also takes it out of the rules that name it. */

@@ -1,4 +1,5 @@
 import sql from "sql-template-tag";
+import { ApiError } from "../../api/errors";
 import type { Retention, RetentionPeriods, RetentionRequest } from "../../api/retention";
 import { DAY } from "../../core/durations";
 import { formatTime } from "../../core/time";
@@ -45,14 +46,22 @@ export async function getRetention(db: Reader, project: string): Promise<Retenti
 }
 
 export async function setRetention(db: Database, request: RetentionRequest, now: number): Promise<Retention> {
-  const { project, successInputDays, callDays, rollupDays } = request;
-  await db.write((tx) =>
-    tx.execute(sql`
+  const { project, successInputDays, callDays, rollupDays, ifPeriods } = request;
+  await db.write(async (tx) => {
+    const before = await policyOf(tx, project);
+    if (
+      Object.entries(ifPeriods ?? {}).some(([name, days]) => before[name as keyof RetentionPeriods] !== days)
+    )
+      throw new ApiError(
+        409,
+        "These periods were changed elsewhere in the meantime, so your change was not saved.",
+      );
+    await tx.execute(sql`
       INSERT INTO retention (project, success_input_days, call_days, rollup_days)
       VALUES (${project}, ${successInputDays}, ${callDays}, ${rollupDays})
       ON CONFLICT (project) DO UPDATE SET success_input_days = excluded.success_input_days,
-        call_days = excluded.call_days, rollup_days = excluded.rollup_days`),
-  );
+        call_days = excluded.call_days, rollup_days = excluded.rollup_days`);
+  });
   await advanceHorizons(db, await policyOf(db, project), now);
   return getRetention(db, project);
 }

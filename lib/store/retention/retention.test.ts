@@ -130,6 +130,13 @@ onEachEngine("retention", (store) => {
     expect(ofKeptDays.reduce((sum, { calls }) => sum + calls, 0)).toBe(kept.length);
   });
 
+  it("refuses periods from someone who has not seen the newest", async () => {
+    const { project } = projectIn(store.db);
+    const ifPeriods = await keep(project, { callDays: 3_000 });
+    await keep(project, { callDays: 4_000, ifPeriods });
+    await expect(keep(project, { callDays: 3_000, ifPeriods })).rejects.toMatchObject({ status: 409 });
+  });
+
   it("erases one project, refuses its events meanwhile, and then lets it begin anew", async () => {
     const [erased, other] = [projectIn(store.db), projectIn(store.db)];
     for (const { project, send } of [erased, other]) {

@@ -23,7 +23,7 @@ export async function backUp(
   const scratch = await mkdtemp(`${file}.partial-`);
   try {
     const draft = join(scratch, "backup.db");
-    // It holds inputs and the secrets of alert destinations.
+    // It holds recorded inputs.
     await writeFile(draft, "", { mode: 0o600 });
     copySqliteFile("file" in source ? source.file : await dump(source, scratch, migrations), draft);
     const calls = callsIn(draft);

@@ -3,18 +3,22 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import sql, { raw } from "sql-template-tag";
 import type { Location } from "../db/connect";
-import type { Reader } from "../db/database";
+import type { Database, Reader } from "../db/database";
 import type { Migration } from "../db/migrate";
 import { openDatabase } from "../db/open";
 import { copyTables, tablesOf } from "./copy-tables";
 import { inOwnTransaction } from "./own-transaction";
 import { callsIn, copySqliteFile } from "./sqlite-file";
 
-/** Copies a backup into an empty database of any engine: all of it, or nothing. */
+/** A login that was ended after the backup must stay ended, and a new file has nothing to wipe. */
+const NOT_RESTORED = ["sessions", "wipe_requests"];
+
+/** Copies a backup into an empty database of any engine: all of it, or nothing. `prepare` may change a copy of it first. */
 export async function restore(
   file: string,
   target: Location,
   migrations: Migration[],
+  prepare: (copy: Database) => Promise<void> = async () => {},
 ): Promise<{ calls: number }> {
   const scratch = await mkdtemp(join(tmpdir(), "toolfault-restore-"));
   try {
@@ -23,7 +27,9 @@ export async function restore(
     copySqliteFile(file, copy);
     const calls = callsIn(copy);
     const from = await openDatabase({ file: copy }, migrations);
-    await fill(target, from, migrations).finally(() => from.close());
+    await prepare(from)
+      .then(() => fill(target, from, migrations))
+      .finally(() => from.close());
     return { calls };
   } finally {
     await rm(scratch, { recursive: true });
@@ -31,7 +37,7 @@ export async function restore(
 }
 
 async function fill(target: Location, from: Reader, migrations: Migration[]): Promise<void> {
-  const tables = await tablesOf(from);
+  const tables = (await tablesOf(from)).filter(({ name }) => !NOT_RESTORED.includes(name));
   await (await openDatabase(target, migrations)).close();
   await inOwnTransaction(target, async (to) => {
     for (const { name } of tables) {

@@ -1,23 +1,39 @@
 "use client";
 import { Dialog } from "radix-ui";
 import { useState, type ReactNode } from "react";
-import { ActionError, useAction } from "../ui/action";
-import { withValues } from "../ui/form";
+import { ActionError, useAction } from "./action";
+import { withValues } from "./form";
 
 interface Props {
-  /** The text of the button that opens it. */
-  opener: string;
   title: string;
   save(values: Record<string, string>, form: HTMLFormElement): Promise<unknown>;
   children: ReactNode;
 }
 
-/** A form in a dialog, which closes once the server has taken it. */
-export function Editor({ opener, title, save, children }: Props) {
+/** A button with the text `opener`, and the form that it opens. */
+export function Editor({ opener, ...props }: Props & { opener: string }) {
   const [isOpen, setOpen] = useState(false);
   return (
+    <FormDialog
+      {...props}
+      isOpen={isOpen}
+      setOpen={setOpen}
+      trigger={<Dialog.Trigger className="button">{opener}</Dialog.Trigger>}
+    />
+  );
+}
+
+interface DialogProps extends Props {
+  isOpen: boolean;
+  setOpen(isOpen: boolean): void;
+  trigger?: ReactNode;
+}
+
+/** A form in a dialog, which closes once the server has taken it. */
+export function FormDialog({ title, save, children, isOpen, setOpen, trigger }: DialogProps) {
+  return (
     <Dialog.Root open={isOpen} onOpenChange={setOpen}>
-      <Dialog.Trigger className="button">{opener}</Dialog.Trigger>
+      {trigger}
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-40 overflow-y-auto bg-black/40 p-4">
           <Dialog.Content
@@ -36,7 +52,7 @@ export function Editor({ opener, title, save, children }: Props) {
 function Form({ save, children }: Pick<Props, "save" | "children">) {
   const { isBusy, error, run } = useAction();
   return (
-    <form className="space-y-3" onSubmit={withValues((values, form) => run(() => save(values, form)))}>
+    <form className="space-y-3" onSubmit={withValues((values, form) => run(() => save(values, form), form))}>
       {children}
       <ActionError error={error} />
       <div className="flex justify-end gap-2">

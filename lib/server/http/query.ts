@@ -1,0 +1,25 @@
+import { ApiError } from "../../api/errors";
+import { isFilterName } from "../../api/filters";
+import type { Operation } from "../../api/operation";
+import { cut } from "../../core/text";
+
+/** These narrow nothing, so a route that answers in one page is right to pass over them. */
+const PAGING = ["limit", "cursor"];
+
+/** A request's parameters. One that the route would ignore is a 400, since the answer would pass for a filtered one. */
+export function readQuery(url: string, operation: Operation): Record<string, string> {
+  // Monitors add parameters of their own to a health check.
+  if (operation.needs === "nothing") return {};
+  const taken = ["project", ...(operation.filters ?? []), ...(operation.exportable ? ["format"] : [])];
+  const params = new URL(url).searchParams;
+  for (const [name, value] of params) {
+    const isAbsent = value === "" && isFilterName(name);
+    if (!taken.includes(name) && !PAGING.includes(name) && !isAbsent)
+      throw new ApiError(
+        400,
+        `${cut(name, 100)}: is not a filter of this route, which takes ${taken.join(", ")}`,
+      );
+    if (new Set(params.getAll(name)).size > 1) throw new ApiError(400, `${name}: must be given once`);
+  }
+  return Object.fromEntries(params);
+}
