@@ -1,4 +1,10 @@
-import type { Bucket, RateBasis, SeriesPoint, ToolSeries } from "@/lib/api/charts";
+import {
+  failureShare,
+  type Bucket,
+  type RateBasis,
+  type SeriesPoint,
+  type ToolSeries,
+} from "@/lib/api/charts";
 import type { Counts } from "@/lib/api/tools";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type FailureClass } from "@/lib/core/classes";
 import { sumOf } from "@/lib/core/collections";
@@ -61,7 +67,7 @@ export function rateChart(points: SeriesPoint[], basis: RateBasis, by: "class" |
   return {
     buckets: bucketsOf(points),
     series: series.filter(({ values }) => values.some(Boolean)),
-    calls: points.map(({ calls }) => calls),
+    calls: points.map((point) => failureShare(point, basis).trials),
   };
 }
 

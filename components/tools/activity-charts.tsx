@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import type { Activity, ChartMark, RateBasis } from "@/lib/api/charts";
+import { failureShare, type Activity, type ChartMark, type RateBasis } from "@/lib/api/charts";
 import type { Counts } from "@/lib/api/tools";
+import { rateOf } from "@/lib/core/statistics";
 import { plural } from "@/lib/core/text";
 import { countChart, rateChart } from "../charts/series";
 import { TimeChart } from "../charts/time-chart";
@@ -19,14 +20,14 @@ interface Props {
 
 /** The four headline figures, each against the period before and over time. */
 export function ActivityCharts({ activity: { totals, previous, series }, basis, tool, marks }: Props) {
-  const rateOf = (counts: Counts): number => counts[basis] / counts.calls;
+  const rateIn = (counts: Counts): number => rateOf(failureShare(counts, basis));
   const rate = {
-    value: totals.calls > 0 ? formatPercent(rateOf(totals)) : "–",
+    value: totals.calls > 0 ? formatPercent(rateIn(totals)) : "–",
     change: previous && totals.calls > 0 && previous.calls > 0 && (
       <Change
-        by={rateOf(totals) - rateOf(previous)}
-        text={`${formatPoints(rateOf(totals) - rateOf(previous))} points`}
-        from={formatPercent(rateOf(previous))}
+        by={rateIn(totals) - rateIn(previous)}
+        text={`${formatPoints(rateIn(totals) - rateIn(previous))} points`}
+        from={formatPercent(rateIn(previous))}
       />
     ),
   };

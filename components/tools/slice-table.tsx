@@ -1,5 +1,5 @@
-import type { RateBasis, Slice, SliceDimension } from "@/lib/api/charts";
-import { changeInterval, rateInterval } from "@/lib/core/statistics";
+import { failureShare, type RateBasis, type Slice, type SliceDimension } from "@/lib/api/charts";
+import { changeInterval, rateInterval, rateOf } from "@/lib/core/statistics";
 import { BlameBar } from "../charts/sparkline";
 import { formatCount, formatDuration, formatPercent } from "../format";
 import { Badge } from "../ui/badges";
@@ -15,7 +15,7 @@ export function SliceTable({
   dimension: SliceDimension;
   basis: RateBasis;
 }) {
-  const shareOf = (slice: Slice) => ({ hits: slice[basis], trials: slice.calls });
+  const shareOf = (slice: Slice) => failureShare(slice, basis);
   return (
     <div className="relative overflow-x-auto" tabIndex={0}>
       <table className="data-table">
@@ -48,7 +48,7 @@ export function SliceTable({
                   )}
                 </td>
                 <td className="number">{formatCount(slice.calls)}</td>
-                <td className="number font-medium">{formatPercent(slice[basis] / slice.calls)}</td>
+                <td className="number font-medium">{formatPercent(rateOf(shareOf(slice)))}</td>
                 <td className="number text-muted">
                   {formatPercent(low)} – {formatPercent(high)}
                 </td>

@@ -2,9 +2,10 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useState } from "react";
-import type { RateBasis, ToolRow } from "@/lib/api/charts";
+import { failureShare, type RateBasis, type ToolRow } from "@/lib/api/charts";
 import { PAGES } from "@/lib/api/pages";
 import { parseOrder, sortTools, type Column } from "@/lib/api/tool-order";
+import { rateOf } from "@/lib/core/statistics";
 import { BlameBar, Sparkline } from "../charts/sparkline";
 import { formatCount, formatDuration, formatPercent } from "../format";
 import { Badge } from "../ui/badges";
@@ -122,7 +123,9 @@ function Row({ tool, basis }: { tool: ToolRow; basis: RateBasis }) {
       <td className="number">{formatCount(tool.calls)}</td>
       <td className="number">
         <span className="text-muted mr-2 text-xs">{tool[basis] > 0 && formatCount(tool[basis])}</span>
-        <span className="inline-block w-11 font-medium">{formatPercent(tool[basis] / tool.calls)}</span>
+        <span className="inline-block w-11 font-medium">
+          {formatPercent(rateOf(failureShare(tool, basis)))}
+        </span>
       </td>
       <td>
         <Sparkline values={tool.sparkline} least={0.25} label="Failure rate over time" />

@@ -1,4 +1,5 @@
 import type { FailureClass } from "../core/classes";
+import type { Proportion } from "../core/statistics";
 import type { Counts, ToolSummary } from "./tools";
 
 /** One bar of a chart. Times are epoch milliseconds. */
@@ -17,10 +18,17 @@ export interface SeriesPoint extends Bucket, Counts {
 /** What a failure rate counts: faults, or the raw `is_error` flag. */
 export type RateBasis = "faults" | "flagged";
 
+export type RateCounts<Basis extends RateBasis> = Pick<Counts, "calls" | "blocked" | Basis>;
+
+/** What a failure rate is made of. A blocked call never ran, so it says nothing of the tool, but it has the flag. */
+export function failureShare<Basis extends RateBasis>(counts: RateCounts<Basis>, basis: Basis): Proportion {
+  return { hits: counts[basis], trials: counts.calls - (basis === "faults" ? counts.blocked : 0) };
+}
+
 export interface ToolRow extends ToolSummary {
   /** The failure rate in each of a few equal stretches of the range; null where there was no call. */
   sparkline: (number | null)[];
-  previous?: Pick<Counts, "calls" | RateBasis>;
+  previous?: RateCounts<RateBasis>;
   /** Set when the rate has clearly risen and stayed up. */
   rise?: { since: number; before: number; after: number };
 }

@@ -1,12 +1,12 @@
 import { rankingRate } from "../core/statistics";
-import type { RateBasis } from "./charts";
+import { failureShare, type RateBasis } from "./charts";
 import type { ToolSummary } from "./tools";
 
 /** What each sortable column is ordered by. Rates go by the low end of their interval, so 1 of 1 does not lead. */
 const KEYS = {
   name: (tool) => tool.name,
   calls: (tool) => tool.calls,
-  rate: (tool, basis) => rankingRate({ hits: tool[basis], trials: tool.calls }),
+  rate: (tool, basis) => rankingRate(failureShare(tool, basis)),
   schemaErrors: (tool) => tool.schemaErrors,
   retries: (tool) => tool.retries,
   loops: (tool) => tool.loops,

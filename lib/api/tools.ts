@@ -10,13 +10,14 @@ export const countsSchema = z.object({
   retries: count.describe("Calls that the model made again after a fault."),
   silentRetries: count.describe("Extra attempts that the dispatcher made unseen by the model."),
   loops: count,
+  blocked: count.describe("Calls that the retry cap stopped, which never ran."),
 });
 export type Counts = z.output<typeof countsSchema>;
 
 export const toolSummarySchema = countsSchema
   .extend({
     name: z.string(),
-    failureRate: z.number().describe("Faults over calls."),
+    failureRate: z.number().describe("Faults over the calls that were not blocked."),
     blames: z.record(blame, count).describe("Failures by blame."),
     p50Ms: z.number().nullable().describe("Estimated from a histogram."),
     p95Ms: z.number().nullable(),

@@ -2,6 +2,7 @@ import { notFound } from "next/navigation";
 import { BasisTabs } from "@/components/filters/basis-tabs";
 import { ActivityCharts } from "@/components/tools/activity-charts";
 import { Notice } from "@/components/ui/badges";
+import { failureShare } from "@/lib/api/charts";
 import { activity } from "@/lib/store/queries/activity";
 import { hasTool } from "@/lib/store/queries/has-tool";
 import { timelineOf } from "@/lib/store/queries/timeline";
@@ -20,7 +21,7 @@ export default projectPage({
     if (!(await hasTool(db, given.filter.project, tool))) notFound();
     const view = { ...given, filter: { ...given.filter, tool, limit: 5 } };
     const counts = await activity(db, view.filter, await timelineOf(db, view.filter, view));
-    const { calls, faults } = counts.totals;
+    const { hits, trials } = failureShare(counts.totals, "faults");
     return {
       title: tool,
       parent: { label: "Tools", path: "/tools" },
@@ -29,8 +30,8 @@ export default projectPage({
           <Filters view={view} names={NAMES}>
             <BasisTabs basis={basis} />
           </Filters>
-          {calls > 1 && faults === calls && (
-            <Notice tone="bad">Every call of this tool in this range failed.</Notice>
+          {trials > 1 && hits === trials && (
+            <Notice tone="bad">Every call of this tool that ran in this range failed.</Notice>
           )}
           <ActivityCharts activity={counts} basis={basis} tool={tool} marks={await marksOf(view, tool)} />
           <Problems view={view} />

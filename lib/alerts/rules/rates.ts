@@ -1,6 +1,8 @@
+import { failureShare } from "../../api/charts";
 import { PAGES } from "../../api/pages";
 import { DAY, HOUR } from "../../core/durations";
 import { formatPercent } from "../../core/figures";
+import { rateOf } from "../../core/statistics";
 import { plural } from "../../core/text";
 import { commonestError } from "../../store/alerts/signals";
 import { tally } from "../../store/queries/tally";
@@ -14,15 +16,18 @@ const USUAL_OVER = 7 * DAY;
 
 /** A rule on how often something happens for each call of a tool. */
 function observeRate(metric: "faults" | "silentRetries", one: string, many: string): Observer {
+  const shareOf = (row: Record<"calls" | "blocked" | typeof metric, number>) =>
+    failureShare({ ...row, faults: row[metric] }, "faults");
   return async (look) => {
     const { db, rule, active } = look;
     const { project, threshold = 1, minCalls = 1 } = rule;
     const span = windowOf(look);
-    const counted = { metrics: ["calls", metric], exactTimesOnly: true } as const;
+    const counted = { metrics: ["calls", "blocked", metric], exactTimesOnly: true } as const;
     const observations: Observation[] = [];
     for (const row of await tally(db, { project, ...span }, { by: ["tool"], ...counted })) {
-      const { tool, calls } = row;
-      const share = row[metric] / calls;
+      const { tool } = row;
+      const calls = shareOf(row).trials;
+      const share = rateOf(shareOf(row));
       const isBreach = calls >= minCalls && share >= threshold;
       if (!matchesTool(rule.toolPattern, tool) || !(isBreach || active.has(tool))) continue;
       const to = bucketOf(span.from, HOUR);
@@ -31,7 +36,7 @@ function observeRate(metric: "faults" | "silentRetries", one: string, many: stri
         { project, tool, from: Math.max(to - USUAL_OVER, 0), to },
         { by: [], ...counted },
       );
-      const usualShare = before?.calls ? before[metric] / before.calls : null;
+      const usualShare = before && shareOf(before).trials > 0 ? rateOf(shareOf(before)) : null;
       const usually = usualShare === null ? "" : `; usually ${formatPercent(usualShare)}`;
       observations.push({
         subject: tool,

@@ -1,3 +1,4 @@
+import { failureShare } from "../../api/charts";
 import type { Client } from "../../api/client";
 import { ApiError } from "../../api/errors";
 import type { FilterName, FilterParams } from "../../api/filters";
@@ -63,7 +64,7 @@ export function toolsPage(all: ToolSummary[], { limit, cursor }: FilterParams): 
   const start = Number(cursor ?? 0);
   if (!Number.isInteger(start) || start < 0) throw new ApiError(400, "cursor: must be the last answer's");
   const end = start + Number(limit ?? all.length);
-  const rank = ({ faults, calls }: ToolSummary): number => rankingRate({ hits: faults, trials: calls });
+  const rank = (tool: ToolSummary): number => rankingRate(failureShare(tool, "faults"));
   const tools = all.toSorted((a, b) => rank(b) - rank(a)).slice(start, end);
   return page({ tools, next: end < all.length ? String(end) : undefined }, tools, [
     text("TOOL", ({ name }) => name),

@@ -233,6 +233,15 @@ onEachEngine("ingest", (store) => {
     expect((await listGroups(store.db, filter())).groups).toMatchObject([{ state: "resolved" }]);
   });
 
+  it("leaves blocked calls out of the failure rate, under any filter", async () => {
+    const { send, filter } = projectIn(store.db);
+    await send(Array.from({ length: 100 }, (_, index) => failure(index < 5 ? {} : { class: "blocked" })));
+    for (const params of [{}, { conversation: "c1" }, { blame: "input" }])
+      expect(await listTools(store.db, filter(params))).toMatchObject([
+        { calls: 100, blocked: 95, failureRate: 1 },
+      ]);
+  });
+
   it("loses and doubles nothing when overlapping batches arrive at once", async () => {
     const { send, filter } = projectIn(store.db);
     const events = Array.from({ length: 300 }, (_, index) =>

@@ -1,3 +1,4 @@
+import { failureShare } from "../../api/charts";
 import type { Scope } from "../../api/filters";
 import type { ChangeVerdict, ComparedChange, Comparison } from "../../api/schemas";
 import { changeInterval, type Proportion } from "../../core/statistics";
@@ -48,12 +49,17 @@ export async function loadChanges(
     from: Math.max(from, earliest),
     to: used[index + 1]?.from ?? END_OF_TIME + 1,
   }));
-  const counts = await tally(db, { project, tool }, { by: ["span"], metrics: ["calls", "faults"], spans });
+  const counts = await tally(
+    db,
+    { project, tool },
+    { by: ["span"], metrics: ["calls", "blocked", "faults"], spans },
+  );
   const series = problems.length > 0 ? await problemSeries(db, project, problems, spans) : {};
   return (problem) => {
     const rateIn = (index: number): Proportion => {
-      const { calls = 0, faults = 0 } = counts.find(({ span }) => span === index) ?? {};
-      return { hits: series[problem ?? ""]?.[index] ?? faults, trials: calls };
+      const inSpan = counts.find(({ span }) => span === index) ?? { calls: 0, blocked: 0, faults: 0 };
+      const { hits, trials } = failureShare(inSpan, "faults");
+      return { hits: series[problem ?? ""]?.[index] ?? hits, trials };
     };
     return used
       .slice(1)

@@ -1,3 +1,4 @@
+import { failureShare } from "../../api/charts";
 import type { Scope } from "../../api/filters";
 import type { Counts, ToolSummary } from "../../api/tools";
 import { BLAMES, type Blame } from "../../core/classes";
@@ -31,9 +32,14 @@ export async function listTools(
   { tools, metrics = SUMMARY_METRICS }: Part = {},
 ): Promise<ToolSummary[]> {
   const mustFail = scope.failed === true || classesIn(scope) !== undefined;
-  const needed = new Set<Metric>(["calls", ...metrics, ...(mustFail ? (["failures"] as const) : [])]);
+  const needed = new Set<Metric>([
+    "calls",
+    "blocked",
+    ...metrics,
+    ...(mustFail ? (["failures"] as const) : []),
+  ]);
   const rows = await tally(db, scope, { by: ["tool"], metrics: [...needed], tools });
-  const rank = (tool: ToolSummary): number => rankingRate({ hits: tool.faults, trials: tool.calls });
+  const rank = (tool: ToolSummary): number => rankingRate(failureShare(tool, "faults"));
   return rows
     .filter(
       (row) =>
@@ -46,7 +52,7 @@ export async function listTools(
 export function summarize(row: Record<Metric, number>): Omit<ToolSummary, "name"> {
   return {
     ...countsOf([row]),
-    failureRate: rateOf({ hits: row.faults, trials: row.calls }),
+    failureRate: rateOf(failureShare(row, "faults")),
     blames: Object.fromEntries(BLAMES.map((blame) => [blame, row[`${blame}Blamed`]])) as Record<
       Blame,
       number

@@ -19,6 +19,7 @@ export const COUNT_METRICS = [
   "retries",
   "silentRetries",
   "loops",
+  "blocked",
 ] as const;
 export const BLAME_METRICS = BLAMES.map((blame) => `${blame}Blamed` as const);
 export const LATENCY_METRICS = LATENCY_BINS.map(({ column }) => column);
@@ -146,6 +147,8 @@ function expressionOf(metric: Metric, source: Source, scope: Scope): Sql {
     const isCounted = oneOf(source.class, (chosen ?? FAILURE_CLASSES).filter(isWanted));
     return sql`CASE WHEN ${isCounted} THEN ${raw(source.counter(counter))} ELSE 0 END`;
   };
+  if (metric === "blocked")
+    return raw(`CASE WHEN ${source.class} = 'blocked' THEN ${source.counter("calls")} ELSE 0 END`);
   if (metric === "failures") return among("calls");
   if (metric === "faults") return among("calls", isFault);
   if (metric.endsWith("Blamed")) return among("calls", (name) => metric === `${blameOf(name)}Blamed`);

@@ -1,4 +1,4 @@
-import type { RateBasis, ToolRow } from "../../api/charts";
+import { failureShare, type RateBasis, type ToolRow } from "../../api/charts";
 import type { Scope } from "../../api/filters";
 import { groupBy } from "../../core/collections";
 import { findRise, rateOf } from "../../core/statistics";
@@ -6,6 +6,8 @@ import type { Reader } from "../db/database";
 import { listTools } from "./list-tools";
 import { tally } from "./tally";
 import type { Timeline } from "./timeline";
+
+const NO_CALLS = { calls: 0, blocked: 0, faults: 0, flagged: 0 };
 
 /** The table of tools: each one's summary, its rate over time, and whether that has risen. */
 export async function toolRows(
@@ -18,21 +20,28 @@ export async function toolRows(
   const spans = [previous ?? { from: 0, to: 0 }, ...coarse];
   const [tools, cells] = await Promise.all([
     listTools(db, scope, { tools: names }),
-    tally(db, scope, { by: ["tool", "span"], metrics: ["calls", "faults", "flagged"], spans, tools: names }),
+    tally(db, scope, {
+      by: ["tool", "span"],
+      metrics: ["calls", "blocked", "faults", "flagged"],
+      spans,
+      tools: names,
+    }),
   ]);
   const byTool = groupBy(cells, ({ tool }) => tool);
   return tools.map((tool): ToolRow => {
     const bySpan = new Map(byTool.get(tool.name)?.map((cell) => [cell.span, cell]));
-    const series = spans.map((_span, index) => ({
-      hits: bySpan.get(index)?.[basis] ?? 0,
-      trials: bySpan.get(index)?.calls ?? 0,
-    }));
+    const series = spans.map((_span, index) => failureShare(bySpan.get(index) ?? NO_CALLS, basis));
     const before = bySpan.get(0);
     const rise = findRise(series);
     return {
       ...tool,
       sparkline: series.slice(1).map((point) => (point.trials > 0 ? rateOf(point) : null)),
-      previous: before && { calls: before.calls, faults: before.faults, flagged: before.flagged },
+      previous: before && {
+        calls: before.calls,
+        blocked: before.blocked,
+        faults: before.faults,
+        flagged: before.flagged,
+      },
       rise: rise && {
         since: spans[rise.index]?.from ?? 0,
         before: rateOf(rise.before),

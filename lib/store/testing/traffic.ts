@@ -29,7 +29,8 @@ export function traffic({ conversations = 3, minTurns = 1, maxTurns = 40 } = {})
   });
   const turn = fc.record({
     conversation: fc.nat(conversations - 1),
-    gap: fc.constantFrom(0, 1, 40_000, 1_900_000, Math.min(30_000_000, Math.floor(6e9 / maxTurns))),
+    // However many turns there are, they end before `NOW`.
+    gap: fc.constantFrom(0, 1, 40_000, 1_900_000, Math.min(30_000_000, Math.floor(1e10 / maxTurns))),
     calls: fc.array(call, { minLength: 1, maxLength: 3 }),
   });
   return fc.array(turn, { minLength: minTurns, maxLength: maxTurns, size: "max" }).map((turns) => {
