@@ -1,9 +1,9 @@
-import { isGloballyUniqueId } from "../core/ids";
 import { textOf } from "../messages/blocks";
 import { RecentMap } from "../messages/recent-map";
 import type { ToolResultBlock } from "./api-types";
 import { fingerprintOf } from "./fingerprint";
 import type { PastCall } from "./history";
+import { isProvidersId } from "./providers-id";
 import { saysNotRun } from "./wording/refusals";
 
 export type Answer = Pick<ToolResultBlock, "content" | "is_error">;
@@ -12,7 +12,7 @@ export interface AnsweredCall {
   conversation: string;
   fingerprint: string;
   /** A promise while the call runs. Undefined if it was stopped before it began, and so may still run. */
-  answer: Answer | undefined | Promise<Answer | undefined>;
+  answer: Answer | undefined | Promise<{ answer: Answer }>;
 }
 
 const REMEMBERED_CALLS = 5_000;
@@ -54,7 +54,7 @@ export class AnsweredCalls {
   /** Learns the answers that another process gave. */
   restore(conversation: string, calls: readonly PastCall[]): void {
     for (const past of calls) {
-      if (!isGloballyUniqueId(past.toolUseId) || this.get(past.toolUseId)) continue;
+      if (!isProvidersId(past.toolUseId) || this.get(past.toolUseId)) continue;
       const call: AnsweredCall = { conversation, fingerprint: fingerprintOf(past), answer: undefined };
       this.set(past.toolUseId, call);
       if (past.isError && saysNotRun(textOf(past.content))) continue;

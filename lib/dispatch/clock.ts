@@ -12,7 +12,8 @@ export const systemClock: Clock = {
   now: () => Date.now(),
   after(ms, callback) {
     const timer = setTimeout(callback, ms);
-    return () => clearTimeout(timer);
+    // Node rebuilds its list of timers whenever the last one that holds the process open is cleared.
+    return () => clearTimeout(timer.unref?.() ?? timer);
   },
   random: () => Math.random(),
 };

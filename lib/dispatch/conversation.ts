@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { isGloballyUniqueId } from "../core/ids";
+import type { Alias } from "../core/event";
+import { aliasOfMockId } from "../core/ids";
 import { isObject, type JsonObject } from "../core/json";
 import { check } from "../recorder/options";
 import { asText, blocksOf, isCallBlock, isResultBlock, toolNameOf, type CallBlock } from "../messages/blocks";
@@ -7,9 +8,11 @@ import { withoutAbandonedBlocks } from "../messages/fallback";
 import { serverToolEvents } from "../messages/server-tools";
 import type { AssistantMessage, HistoryMessage, ToolResultBlock, ToolResultMessage } from "./api-types";
 import { FailingTurns } from "./cap";
+import { systemClock } from "./clock";
 import { fingerprintOf } from "./fingerprint";
 import { turnsIn } from "./history";
 import { KeysInDoubt } from "./keys-in-doubt";
+import { isProvidersId } from "./providers-id";
 import { sharedKeyOf, type Runtime, type TurnFacts } from "./runtime";
 import {
   runAgent,
@@ -130,9 +133,9 @@ export class LiveConversation implements Conversation {
     this.#state.keys.restore(turns.all);
     const calls = history.flatMap(blocksOf).filter(isCallBlock);
     const currentId = current && blocksOf(current).find(isCallBlock)?.id;
-    const position = calls.findLastIndex(({ id }) => id === currentId && isGloballyUniqueId(id));
+    const position = calls.findLastIndex(({ id }) => id === currentId && isProvidersId(id));
     this.#nextSeq = position < 0 ? calls.length : position;
-    if (calls[0] && isGloballyUniqueId(calls[0].id)) this.id ??= calls[0].id;
+    if (calls[0] && isProvidersId(calls[0].id)) this.id ??= calls[0].id;
     if (this.id !== undefined) this.#runtime.answered.restore(this.id, turns.all.flat());
   }
 
@@ -150,11 +153,14 @@ export class LiveConversation implements Conversation {
       const conversation = (this.id ??= id);
       if (block.type !== "tool_use" || calls.has(block.id)) continue;
       const toolset = asText(block.toolset_name);
+      const tool = toolNameOf(block);
       calls.set(block.id, {
         id,
+        alias: id === block.id ? undefined : this.#aliasOf(block.id),
+        fingerprint: fingerprintOf({ tool, input: block.input }),
         parent: this.parent,
         toolUseId: block.id,
-        tool: toolNameOf(block),
+        tool,
         toolset,
         input: block.input,
         conversation,
@@ -162,6 +168,15 @@ export class LiveConversation implements Conversation {
       });
     }
     return [...calls.values()];
+  }
+
+  /** Lets other reports of a mock's call find it. The server tells runs apart by their times, which must be real. */
+  #aliasOf(toolUseId: string): Alias | undefined {
+    const { aliased, clock } = this.#runtime;
+    const alias = aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" });
+    if (!alias || clock !== systemClock || aliased.get(toolUseId)) return undefined;
+    aliased.set(toolUseId, true);
+    return alias;
   }
 
   #recordServerTools(message: AssistantMessage, blocks: JsonObject[], firstSeq: number): void {
@@ -188,7 +203,7 @@ export class LiveConversation implements Conversation {
 
 /** Mocks and local models reuse ids, with all else the same, in other conversations and in later runs. */
 function eventIdOf(toolUseId: string): string {
-  return isGloballyUniqueId(toolUseId) ? toolUseId : randomUUID();
+  return isProvidersId(toolUseId) ? toolUseId : randomUUID();
 }
 
 function isSameMessage(one: AssistantMessage, other: AssistantMessage): boolean {

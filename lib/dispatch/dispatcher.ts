@@ -68,6 +68,7 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     clock,
     concurrency,
     answered: new AnsweredCalls(),
+    aliased: new RecentMap(REMEMBERED_CALLS),
   };
   const conversations = new RecentMap<LiveConversation>(REMEMBERED_CONVERSATIONS);
 

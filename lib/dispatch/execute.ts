@@ -46,8 +46,8 @@ export function execute(
     });
 
     async function attemptAll(): Promise<Outcome | undefined> {
-      const parsing = tool.parse(call.input, redactor);
-      const parsed = parsing instanceof Promise ? await parsing : parsing;
+      // Awaited even if it is no promise, so that the stack of what the tool throws is not filled with our frames.
+      const parsed = await tool.parse(call.input, redactor);
       if (parsed.failure) return parsed;
       const idempotencyKey = modelKeyOf(tool, call.input) ?? call.idempotencyKey;
       while (!deadline.isInterrupted) {

@@ -1,12 +1,10 @@
 import { blameOf, type FailureClass } from "../core/classes";
-import { isGloballyUniqueId } from "../core/ids";
 import { textOf } from "../messages/blocks";
 import { fingerprintOf } from "./fingerprint";
 import { classOfPast, type PastCall } from "./history";
 import { isTransient, type Outcome } from "./outcome";
+import { isProvidersId } from "./providers-id";
 import { saysNotRun } from "./wording/refusals";
-
-type Call = Pick<PastCall, "tool" | "input">;
 
 const REMEMBERED_KEYS = 200;
 
@@ -24,19 +22,16 @@ function isRefusal(failureClass: FailureClass): boolean {
 
 /** The idempotency keys of one conversation's calls in doubt. The same input gets its key again until it works. */
 export class KeysInDoubt {
-  #held: { tool: string; fingerprint: string; key: string }[] = [];
+  #held: { fingerprint: string; key: string }[] = [];
 
   /** Takes it out, so that a twin in the same turn does not get the same key. */
-  take(call: Call): string | undefined {
-    if (!this.#held.some(({ tool }) => tool === call.tool)) return undefined;
-    const fingerprint = fingerprintOf(call);
+  take(fingerprint: string): string | undefined {
     const index = this.#held.findIndex((held) => held.fingerprint === fingerprint);
     return index < 0 ? undefined : this.#held.splice(index, 1)[0]!.key;
   }
 
-  keep(call: Call, key: string): void {
-    if (this.#held.push({ tool: call.tool, fingerprint: fingerprintOf(call), key }) > REMEMBERED_KEYS)
-      this.#held.shift();
+  keep(fingerprint: string, key: string): void {
+    if (this.#held.push({ fingerprint, key }) > REMEMBERED_KEYS) this.#held.shift();
   }
 
   /** Adds what a history shows. Only a provider's own id is a key that can be read from one. */
@@ -44,12 +39,15 @@ export class KeysInDoubt {
     const past = new KeysInDoubt();
     const settled = new Set<string | undefined>();
     for (const turn of turns) {
-      const keys = turn.map((call) => past.take(call));
+      // Until a call has failed there is no key to find, and most histories have none.
+      if (past.#held.length === 0 && !turn.some(({ isError }) => isError)) continue;
+      const fingerprints = turn.map(fingerprintOf);
+      const keys = fingerprints.map((fingerprint) => past.take(fingerprint));
       turn.forEach((call, index) => {
-        const key = keys[index];
-        if (!call.isError) settled.add(key);
-        else if (key !== undefined) past.keep(call, key);
-        else if (isGloballyUniqueId(call.toolUseId) && seemsInDoubt(call)) past.keep(call, call.toolUseId);
+        const isFirstDoubt = () => isProvidersId(call.toolUseId) && seemsInDoubt(call);
+        if (!call.isError) settled.add(keys[index]);
+        else if (keys[index] || isFirstDoubt())
+          past.keep(fingerprints[index]!, keys[index] ?? call.toolUseId);
       });
     }
     // What this process saw for itself outranks what the text suggests.

@@ -8,18 +8,21 @@ function counting() {
   return vi.fn(async () => `run ${await sleep(1, ++runs)}`);
 }
 
-test("a provider's id that comes again gets its first answer, also in another process", async () => {
-  const run = counting();
-  const { conversation, events } = await harness([toolThat(run)]);
-  const call = use("lookup", { a: 1, b: 2 }, fullId());
-  const first = asking(call);
-  const reply = (await conversation.dispatch(first))!;
-  expect(await conversation.dispatch(asking({ ...call, input: { b: 2, a: 1 } }))).toEqual(reply);
-  const other = await harness([toolThat(run)]);
-  expect(await other.conversation.dispatch(asking(call), { history: [first, reply] })).toEqual(reply);
-  expect(run).toHaveBeenCalledTimes(1);
-  expect([...(await events()), ...(await other.events())]).toHaveLength(1);
-});
+test.each([fullId(), "call_Qx7bT2mLp9VwZr4KdN8sYh3A"])(
+  "a provider's id that comes again gets its first answer, also in another process (%#)",
+  async (id) => {
+    const run = counting();
+    const { conversation, events } = await harness([toolThat(run)]);
+    const call = use("lookup", { a: 1, b: 2 }, id);
+    const first = asking(call);
+    const reply = (await conversation.dispatch(first))!;
+    expect(await conversation.dispatch(asking({ ...call, input: { b: 2, a: 1 } }))).toEqual(reply);
+    const other = await harness([toolThat(run)]);
+    expect(await other.conversation.dispatch(asking(call), { history: [first, reply] })).toEqual(reply);
+    expect(run).toHaveBeenCalledTimes(1);
+    expect([...(await events()), ...(await other.events())]).toHaveLength(1);
+  },
+);
 
 test("an id is no repeat with another input, in another conversation, or if its call never began", async () => {
   const run = counting();
@@ -54,18 +57,21 @@ test("large answers are not kept without bound, and their calls still run once",
   expect(run).toHaveBeenCalledTimes(170);
 });
 
-test.each(["call_0"])("each use of the id %s runs, and has an event and a key of its own", async (id) => {
-  const keys = new Set<string>();
-  const tool = toolThat((_input, { idempotencyKey }) => keys.add(idempotencyKey).size);
-  const message = { ...asking(use("lookup", { job: 1 }, id)), id: "msg_01" };
-  const ids = new Set<string>();
-  for (let run = 0; run < 2; run++) {
-    const { dispatcher, events } = await harness([tool]);
-    for (const name of ["a", "a", "b", undefined]) await dispatcher.conversation(name).dispatch(message);
-    for (const event of await events()) ids.add(event.id);
-  }
-  expect([keys.size, ids.size]).toEqual([8, 8]);
-});
+test.each(["call_0", "toolu_01", "call_getCustomerOrders_0"])(
+  "each use of the id %s runs, and has an event and a key of its own",
+  async (id) => {
+    const keys = new Set<string>();
+    const tool = toolThat((_input, { idempotencyKey }) => keys.add(idempotencyKey).size);
+    const message = { ...asking(use("lookup", { job: 1 }, id)), id: "msg_01" };
+    const ids = new Set<string>();
+    for (let run = 0; run < 2; run++) {
+      const { dispatcher, events } = await harness([tool]);
+      for (const name of ["a", "a", "b", undefined]) await dispatcher.conversation(name).dispatch(message);
+      for (const event of await events()) ids.add(event.id);
+    }
+    expect([keys.size, ids.size]).toEqual([8, 8]);
+  },
+);
 
 const ENDINGS: Record<string, () => unknown> = {
   ok: () => "Paid.",

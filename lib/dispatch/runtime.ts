@@ -33,6 +33,8 @@ export interface Runtime {
   clock: Clock;
   concurrency: number;
   answered: AnsweredCalls;
+  /** The ids such as `toolu_01` that a call has had. Only the first to have one may be stored under it. */
+  aliased: RecentMap<true>;
   /** Only once there is a middleware. */
   shared?: SharedCalls;
 }

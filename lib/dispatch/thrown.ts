@@ -5,11 +5,15 @@ import { LIMITS } from "../core/limits";
 import type { Redactor } from "../core/redact";
 import { snapshot } from "../core/snapshot";
 import { cut } from "../core/text";
+import { RecentMap } from "../messages/recent-map";
 import type { Failure } from "./outcome";
 import { ToolFailure } from "./tool-failure";
 import { scrubDependencyText, scrubForeignText, scrubText } from "./wording/scrub";
 
 const MAX_CAUSES = 8;
+const REMEMBERED_READINGS = 100;
+/** So that a long first stack leaves room for its causes. */
+const LINK_LENGTH = LIMITS.detailLength / 3;
 const BUG = /^(TypeError|ReferenceError|RangeError|SyntaxError|EvalError|URIError|AssertionError|ZodError)$/;
 const NETWORK_CODE =
   /^(E(CONN\w+|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE|TIMEDOUT)|UND_ERR_\w*(SOCKET|TIMEOUT))$/;
@@ -66,24 +70,51 @@ function fromError(chain: unknown[], tool: string, redactor: Redactor, now: numb
     statusAt(thrown, "status") ?? statusAt(thrown, "statusCode") ?? statusAt(response, "status");
   const message =
     typeof thrown === "string" ? thrown : (textAt(thrown, "message") ?? textAt(thrown, "error") ?? "");
-  const byRules = classify({
-    tool,
-    isError: true,
-    message: cut(message, LIMITS.messageLength),
-    errorCode: code,
-    httpStatus,
-  });
+  const { byRules, said } = readMessage(redactor, tool, message, code, httpStatus);
   const failureClass =
     classOfType(chain, message) ?? (byRules === "unknown" ? undefined : byRules) ?? "internal";
   return {
     class: failureClass,
-    cause: causeOf(failureClass, tool, scrubForeignText(message, redactor)),
+    cause: causeOf(failureClass, tool, said),
     code,
     httpStatus,
     requestId: textAt(thrown, "requestId") ?? textAt(thrown, "requestID") ?? textAt(thrown, "request_id"),
     retryAfterMs: retryAfterMs(headerOf(thrown, "retry-after") ?? headerOf(response, "retry-after"), now),
     mayHaveActed: failureClass === "timeout" || failureClass === "cancelled",
   };
+}
+
+interface Reading {
+  byRules?: FailureClass;
+  /** Fit for the model. */
+  said: string;
+}
+
+/** A failing tool mostly repeats its error, and reading one costs more than all the rest of a call. */
+const recentReadings = new WeakMap<Redactor, RecentMap<Reading>>();
+
+function readMessage(
+  redactor: Redactor,
+  tool: string,
+  message: string,
+  errorCode?: string,
+  httpStatus?: number,
+): Reading {
+  const readAnew = () => ({
+    byRules: classify({
+      tool,
+      isError: true,
+      message: cut(message, LIMITS.messageLength),
+      errorCode,
+      httpStatus,
+    }),
+    said: scrubForeignText(message, redactor),
+  });
+  if (message.length > LIMITS.messageLength) return readAnew();
+  const recent = recentReadings.get(redactor) ?? new RecentMap<Reading>(REMEMBERED_READINGS);
+  recentReadings.set(redactor, recent);
+  const key = JSON.stringify([tool, message, errorCode, httpStatus]);
+  return recent.get(key) ?? recent.set(key, readAnew());
 }
 
 function causeOf(failureClass: FailureClass, tool: string, said: string): string {
@@ -118,8 +149,8 @@ function describeLink(link: unknown, redactor: Redactor): string {
     typeof link === "string"
       ? link
       : (textAt(link, "stack") ?? JSON.stringify(snapshot(link, redactor).value));
-  // Redacted before the cut, and cut so that a long first stack leaves room for its causes.
-  return cut(redactor.text(cut(text, LIMITS.detailLength)), LIMITS.detailLength / 3);
+  // The recorder redacts it, but could not recognise half of a secret, so a text is redacted before it is cut.
+  return text.length <= LINK_LENGTH ? text : cut(redactor.text(cut(text, LIMITS.detailLength)), LINK_LENGTH);
 }
 
 function isToolFailure(value: unknown): value is ToolFailure {

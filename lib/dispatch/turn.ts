@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { CallEvent } from "../core/event";
+import type { Alias, CallEvent } from "../core/event";
 import { LIMITS } from "../core/limits";
 import { withoutInputSecrets } from "../core/mask-values";
 import { effectOfCall } from "../core/runs";
@@ -10,7 +10,6 @@ import type { ToolResultBlock } from "./api-types";
 import { strikesOf, type CountedTurn, type FailingTurns } from "./cap";
 import { DEFAULT_CAP } from "./define-tool";
 import { execute, modelKeyOf } from "./execute";
-import { fingerprintOf } from "./fingerprint";
 import { isInDoubt, type KeysInDoubt } from "./keys-in-doubt";
 import { mapLimited } from "./map-limited";
 import type { Failure, Outcome } from "./outcome";
@@ -25,7 +24,9 @@ export const SOURCE = "dispatch";
 export interface TurnCall {
   /** The event's id. It is `toolUseId` if that is a provider's own, which no other call has. */
   id: string;
+  alias?: Alias;
   toolUseId: string;
+  fingerprint: string;
   tool: string;
   toolset?: string;
   input: unknown;
@@ -67,33 +68,34 @@ export async function answerTurn(
   const finished = await mapLimited(turn.calls, runtime.concurrency, (call) =>
     call.id === call.toolUseId ? answerOnce(runtime.answered, call, answer) : answer(call),
   );
-  turn.counted.add(finished.flatMap(({ event }) => event ?? []));
+  turn.counted.add(finished.map(({ event }) => event).filter((event) => event !== undefined));
   return finished.map((each) => resultOf(runtime, failing, each));
 }
 
 /** A call that comes again under its provider's id gets the answer that it had, and is not recorded again. */
-async function answerOnce(
+function answerOnce(
   answered: AnsweredCalls,
   call: TurnCall,
   answer: (call: TurnCall) => Promise<Finished>,
 ): Promise<Finished> {
-  const { conversation, toolUseId } = call;
-  const fingerprint = fingerprintOf(call);
+  const { conversation, toolUseId, fingerprint } = call;
   const earlier = answered.get(toolUseId);
-  if (earlier?.conversation === conversation && earlier.fingerprint === fingerprint) {
-    const given = await earlier.answer;
-    if (given) return { call, answer: given };
-    // Another repeat may have begun to run it meanwhile.
-    if (answered.get(toolUseId) !== earlier) return answerOnce(answered, call, answer);
+  if (earlier?.answer && earlier.conversation === conversation && earlier.fingerprint === fingerprint) {
+    // One that was still waiting to begin may end without having run.
+    const repeat = (given?: Answer) => (given ? { call, answer: given } : answerOnce(answered, call, answer));
+    if (!(earlier.answer instanceof Promise)) return Promise.resolve(repeat(earlier.answer));
+    return earlier.answer.then(answerToRepeat).then(repeat);
   }
-  const finishing = answer(earlier ? { ...call, id: randomUUID() } : call);
-  const known: AnsweredCall = { conversation, fingerprint, answer: finishing.then(answerToRepeat) };
+  const finishing = answer(earlier ? { ...call, id: randomUUID() } : call).then((finished) => {
+    answered.settle(known, answerToRepeat(finished));
+    return finished;
+  });
+  const known: AnsweredCall = { conversation, fingerprint, answer: finishing };
   answered.set(toolUseId, known);
-  answered.settle(known, await known.answer);
   return finishing;
 }
 
-function answerToRepeat({ answer }: Finished): Answer | undefined {
+function answerToRepeat({ answer }: { answer: Answer }): Answer | undefined {
   return answer.is_error && saysNotRun(answer.content as string) ? undefined : answer;
 }
 
@@ -104,11 +106,12 @@ async function answerCall(
   call: TurnCall,
 ): Promise<Finished> {
   const startedAt = runtime.clock.now();
-  const keyInDoubt = keys.take(call);
+  const keyInDoubt = keys.take(call.fingerprint);
   const idempotencyKey = keyInDoubt ?? call.id;
   const outcome = await outcomeOf(runtime, turn, call, idempotencyKey);
   const { failure, content } = outcome;
-  if (failure && (keyInDoubt !== undefined || isInDoubt(outcome))) keys.keep(call, idempotencyKey);
+  if (failure && (keyInDoubt !== undefined || isInDoubt(outcome)))
+    keys.keep(call.fingerprint, idempotencyKey);
   const answer = failure
     ? { content: textFor(runtime, call, failure), is_error: true }
     : { content: content! };
@@ -166,6 +169,7 @@ function eventOf(
     attempts: outcome.attempts,
     parentConversation: call.parent,
     source: SOURCE,
+    alias: call.alias,
   };
   if (!failure) {
     return Object.assign(

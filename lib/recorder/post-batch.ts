@@ -26,7 +26,11 @@ export async function postBatch(
   signal?: AbortSignal,
 ): Promise<PostOutcome> {
   try {
-    const response = await post(endpoint, typeof batch === "string" ? batch : JSON.stringify(batch), signal);
+    const response = await post(
+      endpoint,
+      Buffer.from(typeof batch === "string" ? batch : JSON.stringify(batch)),
+      signal,
+    );
     return outcomeOfAnswer(response.statusCode ?? 0, await text(response), response.headers["retry-after"]);
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
@@ -51,7 +55,7 @@ export function requestTo({ url, key }: Endpoint): { target: URL; headers: Recor
   };
 }
 
-function post(endpoint: Endpoint, body: string, signal?: AbortSignal): Promise<http.IncomingMessage> {
+function post(endpoint: Endpoint, body: Buffer, signal?: AbortSignal): Promise<http.IncomingMessage> {
   return new Promise((resolve, reject) => {
     const { target, headers } = requestTo(endpoint);
     const request = (target.protocol === "https:" ? https : http).request(

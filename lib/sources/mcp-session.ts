@@ -1,6 +1,6 @@
 import { MINUTE } from "../core/durations";
 import type { CallEvent, ToolDefinition } from "../core/event";
-import { hashOf, isGloballyUniqueId } from "../core/ids";
+import { aliasOfMockId, hashOf, isGloballyUniqueId } from "../core/ids";
 import { isObject, type JsonObject } from "../core/json";
 import { asText } from "../messages/blocks";
 import { definitionsOf } from "../messages/definitions";
@@ -125,6 +125,7 @@ export class McpSession {
       at: new Date(now).toISOString(),
       input,
       toolUseId,
+      alias: aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" }),
       toolVersion: this.#versions.get(tool),
       turn: (this.#turn ??= id),
       seq: this.#seq++,

@@ -1,6 +1,6 @@
-import { isGloballyUniqueId } from "../../core/ids";
 import { blocksOf } from "../../messages/blocks";
 import type { HistoryMessage } from "../api-types";
+import { isProvidersId } from "../providers-id";
 
 /** Keeps the ids of a history's calls distinct, since the API refuses one in which two calls have the same. */
 export class DistinctIds {
@@ -19,8 +19,7 @@ export class DistinctIds {
       if (this.#renamed.has(block.id)) return [];
       let id = block.id;
       // A model that reuses short ids is served by an API that expects them.
-      for (let copy = 2; isGloballyUniqueId(block.id) && this.#used.has(id); copy++)
-        id = `${block.id}_${copy}`;
+      for (let copy = 2; isProvidersId(block.id) && this.#used.has(id); copy++) id = `${block.id}_${copy}`;
       this.#used.add(id);
       this.#renamed.set(block.id, id);
       return id === block.id ? block : { ...block, id };
