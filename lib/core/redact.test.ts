@@ -51,6 +51,16 @@ aws configure set aws_secret_access_key §
 //registry.example.com/:_authToken=§
 machine example.com login ada password §
 requirepass §
+psk="§"
+define('DB_PASSWORD', '§');
+<entry key="db.password">§</entry>
+{"value":"§","name":"DB_PASSWORD"}
+requests.get(url, auth=("ada", "§"))
+smtp.login(user, '§')
+SET PASSWORD = PASSWORD('§')
+ConvertTo-SecureString "§" -AsPlainText
+gh auth login --with-token <<< "§"
+DATABASE=ada:§@db:5432/shop
 environment:⏎  POSTGRES_PASSWORD: §⏎  POSTGRES_DB: shop
     12→  password: §
 db:⏎  password: |⏎    §⏎  host: db
@@ -118,6 +128,7 @@ const FORMS = [
     .split(" ")
     .map((prefix) => [`bad ${prefix}§`, KEY]),
   ["Basic §", KEY],
+  ["ALERT_WEBHOOK_URL=https://example.com/in/§", KEY],
   ["eyJhbGciOiJub25lIn0.eyJ§.", KEY],
   ["https://api.telegram.org/bot123456789:AA§/getMe", KEY],
   ["ada,AKIAA1A1A1A1A1A1A1A1,§", `${KEY}/abc+def`],
@@ -162,6 +173,9 @@ aws_access_key_id = AKIAA1A1A1A1A1A1A1A1
 PASSWORD_FILE=/run/secrets/db
 GOOGLE_APPLICATION_CREDENTIALS=/home/ada/key.json
 PWD=/home/ada
+private_key: /etc/ssl/shop.key
+git commit -m "auth: add login page"
+{"authorization": "approved"}
 --- PASS: TestLogin2Factor (0.00s)
 cat: /etc/passwd: Permission denied
 src/auth/token.ts:12:import x from "y"

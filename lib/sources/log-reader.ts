@@ -80,7 +80,9 @@ export class LogReader {
     const { unreadable, otherRecords, badLines } = this.problems;
     if (unreadable) return unreadable.cause;
     if (otherRecords) return "it is JSON, but in no format that toolfault reads";
-    return badLines ? `it is not JSON in UTF-8: line ${badLines.line}: ${badLines.cause}` : "it is empty";
+    return badLines
+      ? `it is not JSON in UTF-8 or UTF-16: line ${badLines.line}: ${badLines.cause}`
+      : "it is empty";
   }
 
   #read(value: unknown, line: number): void {

@@ -33,9 +33,10 @@ const JOINS: readonly [Join, RegExp][] = [
   ],
   ["assigned", sticky(`${Q}\\]?${GAP}:${BREAK}`)],
   ["assigned", sticky(`(?<=<[\\w.:-]{1,${MAX_NAME_LENGTH}})(?: [^<>\\n]{1,100})?>(?:<!\\[CDATA\\[)?`)],
+  ["assigned", sticky(`(?<=(?:key|name)=${Q}[\\w.:-]{1,${MAX_NAME_LENGTH}})${Q}>`)],
   ["labelled", sticky(`\\*{0,2}${GAP}:(?!:|//)\\*{0,2}${GAP}`)],
   ["beside", sticky(`(?:${Q}${GAP},${GAP}|\\(${GAP})(?=${Q})`)],
-  ["beside", sticky("(?: (?:is|was|to)\\b:?| \\|)?[ \\t]{1,40}")],
+  ["beside", sticky("(?: (?:is|was|to)\\b:?| \\|)?(?:[ \\t]|\\\\t){1,40}")],
 ];
 
 /** What may stand before a name at the start of a line: indentation, a list's dash, a line number, a comment sign. */
@@ -86,7 +87,7 @@ function valueOf(text: string, named: Named): Span | undefined {
     const isSetting = isVariableName(name) || matchAt(AT_LINE_START, text, start) !== null;
     const isHeader = /(?:authorization|cookie)$/i.test(name) && join === "labelled";
     const value = readValue(text, end + separator.length, {
-      before: text[start - 1],
+      before: /[^=]>$|CDATA\[$/.test(` ${separator}`) ? "<" : text[start - 1],
       toLineEnd:
         isHeader || (isSetting && (join === "labelled" || (join === "assigned" && separator.endsWith(" ")))),
     });
@@ -132,7 +133,19 @@ function isSecret(text: string, { name, start, certainty }: Named, value: Value,
     (text[start - 1] === "/" && text[start + name.length] === ":")
   )
     return false;
+  if (/key$/i.test(name) && isPath(content)) return false;
   const [firstWord = ""] = content.split(/\s/, 1);
+  if (certainty !== "certain" && !isQuoted && /^[A-Za-z]+ /.test(content) && !/cookie/i.test(name))
+    return false;
+  // `define("DB_PASSWORD", "words")`, but not `["DB_PASSWORD", "DB_USER"]`.
+  if (
+    join === "beside" &&
+    isQuoted &&
+    certainty === "certain" &&
+    isVariableName(name) &&
+    /[a-z]/.test(content)
+  )
+    return !content.includes(" ") && text[value.end + 1] !== ":";
   if (join === "beside")
     return certainty === "certain"
       ? looksLikePassword(firstWord) || value.hasScheme

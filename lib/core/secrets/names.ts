@@ -8,12 +8,12 @@ export type Certainty = "certain" | "likely" | "possible";
 
 /** Every name that `certaintyOf` knows holds one of these. */
 export const NAME_CLUE =
-  /pass|pwd|_pw|secret|token|key|auth|cookie|cred|jwt|bearer|sessid|jsess|otp|cv[cv]|_pat\b|mnemonic|phrase/;
+  /pass|pwd|pw\b|psk|connection.?str|secret|token|key|auth|cookie|cred|jwt|bearer|sessid|jsess|otp|cv[cv]|_pat\b|mnemonic|phrase/;
 
 const ALWAYS = oneOf(`
-  (?!no)\\w*(?:passw(?:or)?ds?|passphrase|passcode|secret) (?:api|access|private|secret|app|master)keys?
+  (?!no)\\w*(?:passw(?:or)?ds?|passwort|passphrase|passcode|secret) (?:api|access|private|secret|app|master)keys?
   (?:db|pg|ssh|require|store|key|smtp|ftp|user|admin|root|mysql|redis|mail|sudo)(?:pass|pwd)
-  (?:auth|access|api|refresh|bearer)token authorization masterauth jwt mnemonic cvv cvc`);
+  (?:auth|access|api|refresh|bearer)token authorization masterauth jwt mnemonic cvv cvc psk`);
 const LIKELY = oneOf(
   "auth basicauth bearer credentials? creds cookies? otp totp secrets phpsessid jsessionid",
 );
@@ -66,6 +66,7 @@ export function certaintyOf(name: string): Certainty | undefined {
 }
 
 function certaintyOfWords(name: string): Certainty | undefined {
+  if (/connection.?string$/i.test(name)) return "likely";
   const words = wordsOf(name);
   while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop();
   const at = (index: number) => certaintyOfEnding(words[index - 1], words[index] ?? "", isVariableName(name));
@@ -80,7 +81,7 @@ function certaintyOfEnding(kind = "", ending: string, isVariable: boolean): Cert
     return "certain";
   if (LIKELY.test(word)) return "likely";
   if (word === "pass" || word === "pwd") return PLAIN_PASS_KINDS.test(kind) ? undefined : "certain";
-  if (word === "pw" || word === "pat") return kind && isVariable ? "certain" : kind ? "likely" : undefined;
+  if (word === "pw" || (word === "pat" && kind)) return isVariable ? "certain" : "likely";
   if (word === "key" || word === "keys") {
     if (SECRET_KEY_KINDS.test(kind)) return "certain";
     return PLAIN_KEY_KINDS.test(kind) ? undefined : isVariable ? "likely" : "possible";

@@ -1,5 +1,5 @@
 import { byPattern, type Finder } from "./finder";
-import { isPlaceholder, looksRandom } from "./values";
+import { isPlaceholder, looksLikePassword, looksRandom } from "./values";
 
 const isGiven = (value: string): boolean => !isPlaceholder(value);
 const isRandom = (length: number) => (value: string) => looksRandom(value, length);
@@ -68,16 +68,26 @@ const ADDRESSES: Finder[] = [
   ),
   byPattern(
     /:\/\//,
-    new RegExp(`https?://([\\w.~%+=-]{1,500})(?::${IN_SEGMENT}{0,20})?@`),
-    (user) => looksRandom(user, 8) || (user.length >= 20 && !user.includes("%40")),
+    new RegExp(`https?://([\\w.~%+=!$*-]{1,500})(?::${IN_SEGMENT}{0,20})?@`),
+    (user) => looksLikePassword(user) || (user.length >= 20 && !user.includes("%40")),
   ),
   byPattern(/@tcp\(|@unix\(/, /(?<=\w):([^\s:"'`]{1,200})@(?:tcp|unix)\(/, isGiven),
+  byPattern(
+    /@[\w.-]{1,100}:\d/,
+    /(?<=(?:^|[\s"'=])\w{1,60}):([^\s:/"'`@]{4,200})@[\w.-]{1,100}:\d{2,5}\b/,
+    isGiven,
+  ),
+  byPattern(
+    /webhook/,
+    /webhook(?:_?ur[il])?\\?["']? ?[:=] ?(?:\\?["'])?https?:\/\/[^\s"'\\]{1,300}\/([\w-]{16,})/i,
+    isRandom(14),
+  ),
   byPattern(/oracle:/, /oracle:\w{1,10}:\w{1,100}\/([^\s@]{1,200})@/, isGiven),
   byPattern(/hooks\.slack/, /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]+)/),
   byPattern(/\.infura\.io|\.alchemy\.com/, /\.(?:infura\.io|alchemy\.com)\/v\d\/([\w-]{20,})/),
   byPattern(
-    /[?&](?:key|sig|code|appid|x-)/,
-    /[?&](?:key|sig|signature|x-\w{1,10}-signature|appid)=([\w%+/=.~-]{8,})/i,
+    /[?&](?:key|sig|code|appid|session|x-)/,
+    /[?&](?:key|sig|signature|x-\w{1,10}-signature|appid|session)=([\w%+/=.~-]{8,})/i,
     isRandom(8),
   ),
   byPattern(/[?&]code=/, /[?&]code=([\w%+/=.~-]{20,})/, isRandom(14)),
@@ -102,6 +112,23 @@ const webhooks: Finder = {
 const QUOTED = `(?:\\\\?'((?:[^'\\\\\\n]|''){1,500})|\\\\?"([^"\\\\\\n]{1,500}))`;
 
 const STATEMENTS: Finder[] = [
+  byPattern(/password\(/, new RegExp(`\\bPASSWORD\\(${QUOTED}`), isGiven),
+  byPattern(/SecureString/, new RegExp(`ConvertTo-SecureString (?:-String )?${QUOTED}`, "i"), isGiven),
+  byPattern(/<<</, /(?:-stdin|--with-token) <<< ?(?:\\?["'])?([^\s"'\\]{4,500})/, isGiven),
+  // A user's name and password, as two arguments.
+  byPattern(
+    /auth|login/,
+    new RegExp(`(?:[aA]uth|\\.login|\\.authenticate) ?=? ?\\([^,()\\n]{1,100}, ?${QUOTED}\\\\?["']\\)`),
+    isGiven,
+  ),
+  // The value comes before its name.
+  byPattern(
+    /value\\?["']/,
+    new RegExp(
+      `value\\\\?["']: ?${QUOTED}\\\\?["'],\\s{0,40}\\\\?["'](?:name|key)\\\\?["']: ?\\\\?["']\\w{0,60}(?:PASS(?:WORD)?|SECRET|TOKEN|_KEY)\\\\?["']`,
+    ),
+    isGiven,
+  ),
   byPattern(
     /identified /,
     new RegExp(`\\bIDENTIFIED (?:WITH \\S{1,40} )?(?:BY|AS) (?:PASSWORD )?${QUOTED}`, "i"),
@@ -109,7 +136,7 @@ const STATEMENTS: Finder[] = [
   ),
   byPattern(
     /identified by /,
-    /\b(?:IDENTIFIED BY|(?<=\buser \S{1,60} )identified by) (?!PASSWORD|RANDOM)([\w#$!@%]{1,200})/,
+    /\b(?:IDENTIFIED BY|(?<=\buser \S{1,60} )identified by) (?!PASSWORD|RANDOM)([\w#$!@%-]{1,200})/,
     isGiven,
   ),
   byPattern(/set password/, new RegExp(`\\bSET PASSWORD FOR \\S{1,200} ?= ?${QUOTED}`, "i"), isGiven),

@@ -3,7 +3,10 @@ import type { Certainty } from "./names";
 
 export const REDACTED = "[redacted]";
 
-const NOTHING = oneOf("null none nil undefined true false yes no on off \\d{0,2}", "i");
+const NOTHING = oneOf(
+  "null none nil undefined true false yes no on off pending approved declined granted \\d{0,2}",
+  "i",
+);
 
 /** Stands for a secret without being one: `$TOKEN`, `${{ secrets.X }}`, `<your key>`, `****`. */
 const PLACEHOLDER =
