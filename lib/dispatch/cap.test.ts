@@ -17,6 +17,21 @@ function stateOf({ content, is_error }: ToolResultBlock): string {
       : "failed";
 }
 
+/** The state of each turn's first call, in a conversation that is kept and in one that is rebuilt for each turn. */
+async function statesAfter(turns: object[][]) {
+  const { conversation, dispatcher } = await harness([toolThat(run)]);
+  const history: HistoryMessage[] = [{ role: "user", content: "Hello" }];
+  const states = { live: [] as string[], stateless: [] as string[] };
+  for (const inputs of turns) {
+    const message = asking(...inputs.map((input) => use("lookup", input)));
+    states.live.push(stateOf((await conversation.dispatch(message))!.content[0]!));
+    const reply = (await dispatcher.conversation().dispatch(message, { history }))!;
+    states.stateless.push(stateOf(reply.content[0]!));
+    history.push(message, reply);
+  }
+  return states;
+}
+
 const times = <Item>(count: number, item: Item) => Array<Item>(count).fill(item);
 
 test.each([
@@ -31,16 +46,7 @@ test.each([
   ["red test runs", times(7, [{ fail: "command_failed" }]), times(7, "failed").join(" ")],
   ["a refusal in between", [[MISS], [MISS], [{ fail: "declined" }], [MISS]], "failed failed failed warned"],
 ])("%s count alike in memory and from a history", async (_title, turns, expected) => {
-  const { conversation, dispatcher } = await harness([toolThat(run)]);
-  const history: HistoryMessage[] = [{ role: "user", content: "Hello" }];
-  const states = { live: [] as string[], stateless: [] as string[] };
-  for (const inputs of turns) {
-    const message = asking(...inputs.map((input) => use("lookup", input)));
-    states.live.push(stateOf((await conversation.dispatch(message))!.content[0]!));
-    const reply = (await dispatcher.conversation().dispatch(message, { history }))!;
-    states.stateless.push(stateOf(reply.content[0]!));
-    history.push(message, reply);
-  }
+  const states = await statesAfter(turns);
   expect(states).toEqual({ live: expected.split(" "), stateless: expected.split(" ") });
 });
 
@@ -74,16 +80,7 @@ test.each([
   ["reworded bad input", upTo(25).map((id) => miss(id, "invalid_input")), 5],
   ["reworded calls of a tool that is down", upTo(25).map((id) => miss(id, "unavailable")), 5],
 ])("%s are stopped after as many turns in memory as from a history", async (_title, turns, allowed) => {
-  const { conversation, dispatcher } = await harness([toolThat(run)]);
-  const history: HistoryMessage[] = [];
-  const states = { live: [] as string[], stateless: [] as string[] };
-  for (const inputs of turns) {
-    const message = asking(...inputs.map((input) => use("lookup", input)));
-    states.live.push(stateOf((await conversation.dispatch(message))!.content[0]!));
-    const reply = (await dispatcher.conversation().dispatch(message, { history }))!;
-    states.stateless.push(stateOf(reply.content[0]!));
-    history.push(message, reply);
-  }
+  const states = await statesAfter(turns);
   expect(states.live.indexOf("blocked")).toBe(allowed);
   expect(states.stateless).toEqual(states.live);
 });

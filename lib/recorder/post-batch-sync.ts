@@ -41,8 +41,8 @@ export function postBatchSync(endpoint: Endpoint, body: string, deadline: number
         if ("error" in answer) throw new Error(answer.error);
         return outcomeOfAnswer(answer.status, answer.text, answer.retryAfter);
       }
-      if (!answer && Atomics.wait(answered, 0, seen, deadline - Date.now()) === "timed-out")
-        throw new Error("no answer in time");
+      if (Date.now() >= deadline) throw new Error("no answer in time");
+      if (!answer) Atomics.wait(answered, 0, seen, deadline - Date.now());
     }
   } catch (error) {
     return { kind: "unreachable", reason: (error as Error).message };

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import type { RecordingStats } from "./ledger";
 import { defaultSpoolFolder } from "./spool-place";
 import { runProgram } from "./testing/programs";
 import { vacantAddress } from "./testing/receiver";
@@ -89,4 +90,14 @@ test("a file gets the last calls at once", async () => {
   const file = join(scratchFolder(), "events.jsonl");
   await runProgram({ file }, "record(1200); process.exit()");
   expect(readFileSync(file, "utf8").match(/"lookup"/g)).toHaveLength(1200);
+});
+
+test("what close() has no time to send and no disk to keep is reported to the server", async () => {
+  const receiver = await receiverWith();
+  const body = `record(1); await recorder.flush(); record(100_000);
+    console.log(JSON.stringify(await recorder.close({ timeoutMs: 0 })))`;
+  const { stdout } = await runProgram({ url: receiver.url }, body, { env: READ_ONLY_DISK });
+  const { droppedBy } = JSON.parse(stdout) as RecordingStats;
+  expect(droppedBy.closed).toBeGreaterThan(0);
+  expect(receiver.batches.at(-1)!.dropped!.reasons).toEqual(droppedBy);
 });

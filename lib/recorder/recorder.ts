@@ -136,12 +136,19 @@ export class Recorder implements Recording {
     this.#outbox.saveDrops();
   }
 
+  async #flushBeforeExit(): Promise<void> {
+    const { delivered } = this.#ledger;
+    await this.#sender.flush(EXIT_TIMEOUT_MS);
+    this.#outbox.save();
+    // What no spool takes would be lost, so it is worth a longer wait for a server that is keeping up.
+    if (this.#outbox.hasUnsaved && this.#ledger.delivered > delivered)
+      await this.#sender.flush(FLUSH_TIMEOUT_MS);
+    this.#hasWaited = true;
+    this.#sender.interrupt();
+  }
+
   readonly #exitHooks: ExitHooks = {
-    beforeExit: () =>
-      void this.#sender.flush(EXIT_TIMEOUT_MS).then(() => {
-        this.#hasWaited = true;
-        this.#sender.interrupt();
-      }),
+    beforeExit: () => void this.#flushBeforeExit(),
     save: () => this.#outbox.save(),
     send: (deadline) => {
       // A file takes what it is given without waiting, so it gets everything.

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { backoffMs, MAX_TIMER_MS } from "../core/backoff";
-import type { Outbox } from "./outbox";
+import type { Batch, Outbox } from "./outbox";
 import type { Delivery, Sink } from "./sinks";
 
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -28,6 +28,7 @@ export class Sender {
   #quietUntil = 0;
   #isStopped = false;
   #failedAt = -Infinity;
+  #wasLastTaken = false;
 
   constructor(outbox: Outbox, sink: Sink, intervalMs: number, afterAttempt: () => void) {
     this.#outbox = outbox;
@@ -74,9 +75,7 @@ export class Sender {
     while (this.#outbox.hasWork && this.#seemsUp && Date.now() < deadline) {
       const batch = this.#outbox.nextBatch();
       const delivery = this.#sink.sendSync(batch.json, deadline);
-      this.#outbox.settle(batch, delivery);
-      // An answer that the deadline cut short says nothing against the server.
-      if (Date.now() < deadline) this.#note(delivery);
+      this.#settle(batch, delivery, Date.now() >= deadline);
     }
   }
 
@@ -114,14 +113,17 @@ export class Sender {
     const delivery = await this.#sink.send(batch.json, controller.signal);
     clearTimeout(timeout);
     this.#request = undefined;
-    this.#outbox.settle(batch, delivery);
-    // A request that this process cut short says nothing against the server.
-    if (controller.signal.reason !== INTERRUPTED) this.#note(delivery);
+    this.#settle(batch, delivery, controller.signal.reason === INTERRUPTED);
     this.#afterAttempt();
     if (this.#outbox.hasWork) this.schedule();
   }
 
-  #note(delivery: Delivery): void {
+  #settle(batch: Batch, delivery: Delivery, wasCutShort: boolean): void {
+    // A request that this process cut short says nothing against a server that took the one before.
+    if (wasCutShort && delivery.kind === "try_later" && this.#wasLastTaken)
+      return this.#outbox.settle(batch, { ...delivery, problem: "there was no time to send every event." });
+    this.#outbox.settle(batch, delivery);
+    this.#wasLastTaken = delivery.kind !== "try_later";
     if (delivery.kind === "try_later") {
       this.#failedAt = Date.now();
       this.#backoffMs = backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS, Math.random());
