@@ -4,7 +4,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { sumOf } from "../lib/core/collections";
+import { sum } from "d3-array";
 import { table } from "../scripts/eval/report";
 import { toolfaultCommand } from "./server/engines";
 import { request } from "./server/http";
@@ -59,7 +59,7 @@ function residentMiB(root: number): number {
   const lines = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
   const processes = lines.map((line) => line.trim().split(/\s+/).map(Number) as [number, number, number]);
   const sizeOf = (id: number): number =>
-    sumOf(processes, ([pid, parent, kib]) => (pid === id ? kib : parent === id ? sizeOf(pid) : 0));
+    sum(processes, ([pid, parent, kib]) => (pid === id ? kib : parent === id ? sizeOf(pid) : 0));
   return sizeOf(root) / 1024;
 }
 

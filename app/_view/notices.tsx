@@ -1,9 +1,9 @@
+import { sum } from "d3-array";
 import { FiringAlerts } from "@/components/alerts/firing-alerts";
 import { Notice } from "@/components/ui/badges";
 import { isFilterName, type Scope } from "@/lib/api/filters";
 import { VIEW_PARAMS } from "@/lib/api/pages";
 import type { Project } from "@/lib/api/projects";
-import { sumOf } from "@/lib/core/collections";
 import { DEMO_PROJECT } from "@/lib/core/event";
 import { plural } from "@/lib/core/text";
 import type { App } from "@/lib/server/app";
@@ -52,7 +52,7 @@ export async function Notices({ app: { db, keys }, params, scope, project, isStu
         <Notice tone="warn">
           Recorders dropped{" "}
           {plural(
-            sumOf(drops, ({ events }) => events),
+            sum(drops, ({ events }) => events),
             "event",
           )}{" "}
           in this range, so counts are low (

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import {
   failureShare,
   type Bucket,
@@ -7,7 +8,6 @@ import {
 } from "@/lib/api/charts";
 import type { Counts } from "@/lib/api/tools";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type FailureClass } from "@/lib/core/classes";
-import { sumOf } from "@/lib/core/collections";
 import { blameFill, classFill } from "./fills";
 
 export interface Series {
@@ -61,7 +61,7 @@ export function rateChart(points: SeriesPoint[], basis: RateBasis, by: "class" |
   const series = stacks.map(({ label, fill, classes }): Series => ({
     label,
     fill,
-    values: points.map((point) => sumOf(classes, (name) => counted(point, name))),
+    values: points.map((point) => sum(classes, (name) => counted(point, name))),
     filter: { name: by, value: label },
   }));
   return {

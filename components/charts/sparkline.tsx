@@ -1,5 +1,5 @@
+import { sum } from "d3-array";
 import { BLAMES, type Blame } from "@/lib/core/classes";
-import { sumOf } from "@/lib/core/collections";
 import { formatCount } from "../format";
 import { blameFill } from "./fills";
 
@@ -45,7 +45,7 @@ export function Sparkline({
 export function BlameBar({ blames }: { blames: Record<Blame, number> }) {
   const present = BLAMES.filter((blame) => blames[blame] > 0);
   const widthOf = (some: Blame[]): number =>
-    (WIDTH * sumOf(some, (blame) => blames[blame])) / sumOf(present, (blame) => blames[blame]);
+    (WIDTH * sum(some, (blame) => blames[blame])) / sum(present, (blame) => blames[blame]);
   const label = present.map((blame) => `${blame} ${formatCount(blames[blame])}`).join(", ");
   if (present.length === 0) return <span className="text-muted">–</span>;
   return (

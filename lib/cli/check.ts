@@ -1,8 +1,8 @@
 import { Command } from "commander";
+import { sum } from "d3-array";
 import { createClient } from "../api/client";
 import { isApiError } from "../api/errors";
 import type { ToolReplay } from "../api/schemas";
-import { sumOf } from "../core/collections";
 import type { ToolDefinition } from "../core/event";
 import { fieldName } from "../core/pointer";
 import { plural } from "../core/text";
@@ -93,8 +93,8 @@ function describeReplay(replay: ToolReplay[]): string {
   const replayed = replay.filter(({ working }) => working > 0);
   if (replayed.length === 0) return "Nothing was replayed: the project has no working inputs of these tools.";
   const inputs = plural(
-    sumOf(replayed, ({ working }) => working),
+    sum(replayed, ({ working }) => working),
     "working input",
   );
-  return `Replayed ${inputs} of ${plural(replayed.length, "tool")}: ${sumOf(replayed, ({ broken }) => broken)} would break.`;
+  return `Replayed ${inputs} of ${plural(replayed.length, "tool")}: ${sum(replayed, ({ broken }) => broken)} would break.`;
 }

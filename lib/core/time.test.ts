@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DAY } from "./durations";
 import { END_OF_TIME, formatTime, parseTime } from "./time";
 
 test("any time reads back as it was written", () => {
@@ -9,16 +8,6 @@ test("any time reads back as it was written", () => {
     (time) => parseTime(formatTime(time)) === time,
   );
   fc.assert(property, { seed: 1 });
-});
-
-test("any instant is spelled as Date spells it, whichever came before", () => {
-  const instant = fc.double({ min: -8e15, max: 8e15, noNaN: true });
-  const step = fc.integer({ min: -2 * DAY, max: 2 * DAY });
-  const property = fc.property(instant, step, (first, step) => {
-    for (const time of [first, first + step]) expect(formatTime(time)).toBe(new Date(time).toISOString());
-  });
-  fc.assert(property, { seed: 1, numRuns: 1_000 });
-  expect(() => formatTime(NaN)).toThrow(RangeError);
 });
 
 test("an offset is taken off, and digits past the millisecond are dropped", () => {

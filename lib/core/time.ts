@@ -1,5 +1,3 @@
-import { DAY, HOUR, MINUTE, SECOND } from "./durations";
-
 const RFC_3339 =
   /^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):?([0-5]\d))$/;
 
@@ -21,15 +19,4 @@ export function parseTime(text: string): number | undefined {
   return time >= 0 && time <= END_OF_TIME ? time : undefined;
 }
 
-const twoDigits = (part: number): string => (part < 10 ? "0" : "") + Math.floor(part);
-let lastDay = { number: 0, date: "1970-01-01T" };
-
-/** As `toISOString`, which is slow, and so is asked only when the day changes. */
-export function formatTime(epochMs: number): string {
-  const time = Math.trunc(epochMs);
-  const number = Math.floor(time / DAY);
-  if (number !== lastDay.number) lastDay = { number, date: new Date(time).toISOString().replace(/T.*/, "T") };
-  const ms = time - number * DAY;
-  const clock = `${twoDigits(ms / HOUR)}:${twoDigits((ms % HOUR) / MINUTE)}:${twoDigits((ms % MINUTE) / SECOND)}`;
-  return `${lastDay.date}${clock}.${twoDigits((ms % SECOND) / 10)}${ms % 10}Z`;
-}
+export const formatTime = (epochMs: number): string => new Date(epochMs).toISOString();

@@ -1,5 +1,5 @@
+import QuickLRU from "quick-lru";
 import { textOf } from "../messages/blocks";
-import { RecentMap } from "../messages/recent-map";
 import type { ToolResultBlock } from "./api-types";
 import { fingerprintOf } from "./fingerprint";
 import type { PastCall } from "./history";
@@ -25,7 +25,7 @@ const NOT_KEPT: Answer = {
 
 /** The answers to a dispatcher's latest calls that had a provider's own id, so that a repeated one runs once. */
 export class AnsweredCalls {
-  readonly #byId = new RecentMap<AnsweredCall>(REMEMBERED_CALLS);
+  readonly #byId = new QuickLRU<string, AnsweredCall>({ maxSize: REMEMBERED_CALLS });
   readonly #large: { call: AnsweredCall; size: number }[] = [];
   #largeSize = 0;
 

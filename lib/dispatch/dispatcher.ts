@@ -1,4 +1,4 @@
-import { RecentMap } from "../messages/recent-map";
+import QuickLRU from "quick-lru";
 import { check, type RecordingOptions } from "../recorder/options";
 import { controlsOf, Recorder, type Recording } from "../recorder/recorder";
 import { strictLimitWarnings } from "../schema/strict";
@@ -68,12 +68,14 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     clock,
     concurrency,
     answered: new AnsweredCalls(),
-    aliased: new RecentMap(REMEMBERED_CALLS),
+    aliased: new QuickLRU({ maxSize: REMEMBERED_CALLS }),
   };
-  const conversations = new RecentMap<LiveConversation>(REMEMBERED_CONVERSATIONS);
+  const conversations = new QuickLRU<string, LiveConversation>({ maxSize: REMEMBERED_CONVERSATIONS });
 
   function conversationNamed(id: string): LiveConversation {
-    return conversations.set(id, conversations.get(id) ?? new LiveConversation(runtime, id));
+    const conversation = conversations.get(id) ?? new LiveConversation(runtime, id);
+    conversations.set(id, conversation);
+    return conversation;
   }
 
   return {
@@ -88,9 +90,9 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     },
     middleware() {
       runtime.shared ??= {
-        recorded: new RecentMap(REMEMBERED_CALLS),
-        observed: new RecentMap(REMEMBERED_CALLS),
-        turns: new RecentMap(REMEMBERED_CALLS),
+        recorded: new QuickLRU({ maxSize: REMEMBERED_CALLS }),
+        observed: new QuickLRU({ maxSize: REMEMBERED_CALLS }),
+        turns: new QuickLRU({ maxSize: REMEMBERED_CALLS }),
       };
       return middlewareFor(runtime);
     },

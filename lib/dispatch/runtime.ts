@@ -1,7 +1,7 @@
+import type QuickLRU from "quick-lru";
 import type { CallEvent } from "../core/event";
 import { isGloballyUniqueId } from "../core/ids";
 import type { Redactor } from "../core/redact";
-import type { RecentMap } from "../messages/recent-map";
 import type { Recorder } from "../recorder/recorder";
 import type { AnsweredCalls } from "./answered-calls";
 import type { Clock } from "./clock";
@@ -13,11 +13,11 @@ export type TurnFacts = Pick<CallEvent, "turn" | "model" | "stopReason" | "usage
 /** What a dispatcher and its middleware tell each other. */
 export interface SharedCalls {
   /** The conversation of each call that the dispatcher has recorded, by `sharedKeyOf`. */
-  recorded: RecentMap<string>;
+  recorded: QuickLRU<string, string>;
   /** The calls that the middleware has recorded, likewise. It sees a server tool's call first. */
-  observed: RecentMap<true>;
+  observed: QuickLRU<string, true>;
   /** The SDK's tool runner does not show a tool the message that asked for it. By tool-use id. */
-  turns: RecentMap<TurnFacts>;
+  turns: QuickLRU<string, TurnFacts>;
 }
 
 /** An id such as `call_0` comes again for other tools, of which the dispatcher may run only some. */
@@ -34,7 +34,7 @@ export interface Runtime {
   concurrency: number;
   answered: AnsweredCalls;
   /** The ids such as `toolu_01` that a call has had. Only the first to have one may be stored under it. */
-  aliased: RecentMap<true>;
+  aliased: QuickLRU<string, true>;
   /** Only once there is a middleware. */
   shared?: SharedCalls;
 }

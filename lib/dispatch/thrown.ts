@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { retryAfterMs } from "../core/backoff";
 import { blameOf, isFailureClass, type FailureClass } from "../core/classes";
 import { classify } from "../core/classify";
@@ -5,7 +6,6 @@ import { LIMITS } from "../core/limits";
 import type { Redactor } from "../core/redact";
 import { snapshot } from "../core/snapshot";
 import { cut } from "../core/text";
-import { RecentMap } from "../messages/recent-map";
 import type { Failure } from "./outcome";
 import { ToolFailure } from "./tool-failure";
 import { scrubDependencyText, scrubForeignText, scrubText } from "./wording/scrub";
@@ -91,7 +91,7 @@ interface Reading {
 }
 
 /** A failing tool mostly repeats its error, and reading one costs more than all the rest of a call. */
-const recentReadings = new WeakMap<Redactor, RecentMap<Reading>>();
+const recentReadings = new WeakMap<Redactor, QuickLRU<string, Reading>>();
 
 function readMessage(
   redactor: Redactor,
@@ -111,10 +111,12 @@ function readMessage(
     said: scrubForeignText(message, redactor),
   });
   if (message.length > LIMITS.messageLength) return readAnew();
-  const recent = recentReadings.get(redactor) ?? new RecentMap<Reading>(REMEMBERED_READINGS);
+  const recent =
+    recentReadings.get(redactor) ?? new QuickLRU<string, Reading>({ maxSize: REMEMBERED_READINGS });
   recentReadings.set(redactor, recent);
   const key = JSON.stringify([tool, message, errorCode, httpStatus]);
-  return recent.get(key) ?? recent.set(key, readAnew());
+  if (!recent.has(key)) recent.set(key, readAnew());
+  return recent.get(key)!;
 }
 
 function causeOf(failureClass: FailureClass, tool: string, said: string): string {

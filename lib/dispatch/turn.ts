@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pMap from "p-map";
 import type { Alias, CallEvent } from "../core/event";
 import { LIMITS } from "../core/limits";
 import { withoutInputSecrets } from "../core/mask-values";
@@ -11,7 +12,6 @@ import { strikesOf, type CountedTurn, type FailingTurns } from "./cap";
 import { DEFAULT_CAP } from "./define-tool";
 import { execute, modelKeyOf } from "./execute";
 import { isInDoubt, type KeysInDoubt } from "./keys-in-doubt";
-import { mapLimited } from "./map-limited";
 import type { Failure, Outcome } from "./outcome";
 import { unparsedTextOf } from "./reply";
 import { findReturnedFailure } from "./returned-failure";
@@ -65,8 +65,10 @@ export async function answerTurn(
   turn: Turn,
 ): Promise<ToolResultBlock[]> {
   const answer = (call: TurnCall) => answerCall(runtime, keys, turn, call);
-  const finished = await mapLimited(turn.calls, runtime.concurrency, (call) =>
-    call.id === call.toolUseId ? answerOnce(runtime.answered, call, answer) : answer(call),
+  const finished = await pMap(
+    turn.calls,
+    (call) => (call.id === call.toolUseId ? answerOnce(runtime.answered, call, answer) : answer(call)),
+    { concurrency: runtime.concurrency },
   );
   turn.counted.add(finished.map(({ event }) => event).filter((event) => event !== undefined));
   return finished.map((each) => resultOf(runtime, failing, each));

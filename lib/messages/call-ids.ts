@@ -1,9 +1,9 @@
+import QuickLRU from "quick-lru";
 import { MINUTE } from "../core/durations";
 import type { CallEvent } from "../core/event";
 import { hasAnthropicPrefix, hashOf, isFullLengthId } from "../core/ids";
 import type { Step } from "./history";
 import type { Moment } from "./pairer";
-import { RecentMap } from "./recent-map";
 
 /** Where a call was first met. */
 export interface Sighting {
@@ -30,8 +30,8 @@ const REPEATED_WITHIN = 30 * MINUTE;
 
 /** Gives the calls of request logs and of the middleware ids that stay the same when the traffic is read again. */
 export class CallIds {
-  readonly #occurrences = new RecentMap<number>(REMEMBERED);
-  readonly #usedAliases = new RecentMap<string>(REMEMBERED);
+  readonly #occurrences = new QuickLRU<string, number>({ maxSize: REMEMBERED });
+  readonly #usedAliases = new QuickLRU<string, string>({ maxSize: REMEMBERED });
 
   runOf({ block, hash, result = "" }: Step, sighting: Sighting): Run {
     const { moment, scope, log, replyId = "" } = sighting;
@@ -39,9 +39,8 @@ export class CallIds {
     const marks = hashOf(scope, hash, moment.estimated ? "" : moment.time, replyId, result);
     // Runs that nothing tells apart are counted. A line with the same time or reply is a copy, and no other run.
     const isCounted = log === undefined || (moment.estimated && !replyId);
-    const occurrence = isCounted
-      ? this.#occurrences.set(log + marks, (this.#occurrences.get(log + marks) ?? 0) + 1)
-      : 1;
+    const occurrence = isCounted ? (this.#occurrences.get(log + marks) ?? 0) + 1 : 1;
+    if (isCounted) this.#occurrences.set(log + marks, occurrence);
     return { ...sighting, name: hashOf(marks, occurrence), firstHash: hash };
   }
 
@@ -56,7 +55,8 @@ export class CallIds {
     const id = hashOf(run.name, result);
     const shared = scope ? hashOf(scope, hash) : hasAnthropicPrefix(toolUseId) ? toolUseId : hash;
     // Only the first of several alike may take the place of a stored call on slight evidence.
-    const isFirst = id === (this.#usedAliases.get(shared) ?? this.#usedAliases.set(shared, id));
+    if (!this.#usedAliases.has(shared)) this.#usedAliases.set(shared, id);
+    const isFirst = id === this.#usedAliases.get(shared);
     if (!moment.estimated && !(isPast && isFirst)) return { id, alias: { id: shared, withinMs: 0 } };
     if (!moment.estimated)
       return { id, alias: { id: shared, withinMs: log === undefined ? undefined : REPEATED_WITHIN } };

@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { isGloballyUniqueId, toolVersionOf } from "../core/ids";
 import { isObject } from "../core/json";
@@ -7,7 +8,6 @@ import { definitionsOf } from "./definitions";
 import { History, type Step } from "./history";
 import { KnownCalls, type KnownCall } from "./known-calls";
 import { Pairer, type Moment, type Thread } from "./pairer";
-import { RecentMap } from "./recent-map";
 
 /** The body of a Messages API request. */
 export interface MessagesRequest {
@@ -41,10 +41,10 @@ const REMEMBERED_OPEN_CALLS = 20_000;
 export class ExchangePairer {
   readonly #pairer: Pairer;
   /** By reply id: a request that continues a server-side thread repeats neither history nor tools. */
-  readonly #threads = new RecentMap<Thread>(REMEMBERED_THREADS);
+  readonly #threads = new QuickLRU<string, Thread>({ maxSize: REMEMBERED_THREADS });
   readonly #known = new KnownCalls();
   readonly #ids = new CallIds();
-  readonly #open = new RecentMap<{ call: KnownCall; run: Run }>(REMEMBERED_OPEN_CALLS);
+  readonly #open = new QuickLRU<string, { call: KnownCall; run: Run }>({ maxSize: REMEMBERED_OPEN_CALLS });
   #begun = 0;
 
   constructor(pairer = new Pairer()) {
@@ -117,7 +117,10 @@ export class ExchangePairer {
       messagesAfter: 0,
       wasPast: sighting.isPast,
     };
-    return isGlobal ? call : this.#open.set(id, { call: { ...call, previous }, run }).call;
+    if (isGlobal) return call;
+    const linked = { ...call, previous };
+    this.#open.set(id, { call: linked, run });
+    return linked;
   }
 
   /** The pairer's own ids hold only for this process. */

@@ -1,8 +1,8 @@
+import QuickLRU from "quick-lru";
 import { HOUR, MINUTE } from "../core/durations";
 import { isFullLengthId, isGloballyUniqueId } from "../core/ids";
 import type { History, Step } from "./history";
 import type { Moment, Thread } from "./pairer";
-import { RecentMap } from "./recent-map";
 
 /** A call that an earlier request or reply showed. */
 export interface KnownCall {
@@ -35,11 +35,11 @@ const CONTINUES_WITHIN = HOUR;
  * can the history's hash alone: system prompts change, windows slide, and a daily job begins alike each day.
  */
 export class KnownCalls {
-  readonly #byHash = new RecentMap<KnownCall>(REMEMBERED.calls);
+  readonly #byHash = new QuickLRU<string, KnownCall>({ maxSize: REMEMBERED.calls });
   /** The latest calls of conversations, by their key. */
-  readonly #latest = new RecentMap<KnownCall[]>(REMEMBERED.calls);
+  readonly #latest = new QuickLRU<string, KnownCall[]>({ maxSize: REMEMBERED.calls });
   /** The prompts of conversations that have begun and made no call yet. */
-  readonly #openings = new RecentMap<true>(REMEMBERED.openings);
+  readonly #openings = new QuickLRU<string, true>({ maxSize: REMEMBERED.openings });
 
   /** For each step of the history, the call that it repeats. `scope` is the conversation, where it is named. */
   match(history: History, scope: string, now: Moment): (KnownCall | undefined)[] {

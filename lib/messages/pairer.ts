@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { CUT_OFF } from "../core/classify";
 import type { CallEvent } from "../core/event";
 import { hashOf, isGloballyUniqueId } from "../core/ids";
@@ -13,7 +14,6 @@ import {
   type ResultBlock,
 } from "./blocks";
 import { outcomeOf } from "./outcome";
-import { RecentMap } from "./recent-map";
 
 /** Where a conversation has got to. The pairer advances it, and names it after its first call if need be. */
 export interface Thread {
@@ -75,13 +75,13 @@ const REMEMBERED = { open: 5_000, finished: 20_000, earlyAnswers: 500, turns: 1_
 /** Joins calls with their results, one message at a time, in bounded memory. Events are not yet cleaned. */
 export class Pairer {
   readonly counts: PairingCounts = { unanswered: 0, orphanResults: 0, repeats: 0 };
-  #open = new RecentMap<OpenCall>(REMEMBERED.open);
-  #finished = new RecentMap<true>(REMEMBERED.finished);
+  #open = new QuickLRU<string, OpenCall>({ maxSize: REMEMBERED.open });
+  #finished = new QuickLRU<string, true>({ maxSize: REMEMBERED.finished });
   /** The events that a reusable tool-use id stands for at present, by conversation and id. */
-  #aliases = new RecentMap<{ turn: string; ids: string[] }>(REMEMBERED.open);
+  #aliases = new QuickLRU<string, { turn: string; ids: string[] }>({ maxSize: REMEMBERED.open });
   /** Logs written by concurrent tasks can put a result ahead of its call. */
-  #earlyAnswers = new RecentMap<Answer>(REMEMBERED.earlyAnswers);
-  #turns = new RecentMap<Turn>(REMEMBERED.turns);
+  #earlyAnswers = new QuickLRU<string, Answer>({ maxSize: REMEMBERED.earlyAnswers });
+  #turns = new QuickLRU<string, Turn>({ maxSize: REMEMBERED.turns });
 
   /** Takes a message of either role, and gives the calls that it completes. */
   read(message: Message, context: MessageContext): CallEvent[] {
@@ -107,7 +107,9 @@ export class Pairer {
   #namedTurn(message: Message): Turn | undefined {
     const id = asText(message.id);
     if (id === undefined) return undefined;
-    return updateTurn(this.#turns.get(id) ?? this.#turns.set(id, { id }), message);
+    const turn = this.#turns.get(id) ?? { id };
+    this.#turns.set(id, turn);
+    return updateTurn(turn, message);
   }
 
   #ask(call: OpenCall): CallEvent | undefined {

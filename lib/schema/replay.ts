@@ -1,4 +1,4 @@
-import { groupBy } from "../core/collections";
+import { group } from "d3-array";
 import { fieldName } from "../core/pointer";
 import type { Checker } from "./checker";
 import type { Recorded } from "./fields";
@@ -39,7 +39,7 @@ export function findBreaks(checker: Checker, working: WorkingInput[]) {
       .filter((violation) => !known.has(keyOf(violation)))
       .map((violation) => ({ id: input.id, violation }));
   });
-  const breaks = [...groupBy(found, ({ violation }) => keyOf(violation)).values()].map((same) => {
+  const breaks = [...group(found, ({ violation }) => keyOf(violation)).values()].map((same) => {
     const { id, violation } = same[0]!;
     return { path: violation.path, summary: summaryOf(violation), inputs: same.length, call: id };
   });

@@ -1,9 +1,9 @@
+import QuickLRU from "quick-lru";
 import type { CallEvent } from "../core/event";
 import { aliasOfMockId } from "../core/ids";
 import { canonicalJson, isObject, type JsonObject } from "../core/json";
 import { asText } from "../messages/blocks";
 import { byPosition, type Thread } from "../messages/pairer";
-import { RecentMap } from "../messages/recent-map";
 import type { Format, FormatContext } from "./format";
 
 const REMEMBERED = 2_000;
@@ -41,7 +41,7 @@ export const streamJson: Format = {
 };
 
 function createEntryReader(context: FormatContext, source: string) {
-  const threads = new RecentMap<Thread>(REMEMBERED);
+  const threads = new QuickLRU<string, Thread>({ maxSize: REMEMBERED });
   return (entry: JsonObject, session: string | undefined, agent: string | undefined): void => {
     const { message } = entry;
     if (!isObject(message) || !session) return;
@@ -71,12 +71,14 @@ function wasRefusedPermission({ tool_result_meta: notes }: JsonObject, event: Ca
 
 /** Early versions name no agent: there a subagent is a side chain, known by its first record. */
 function createAgentFinder() {
-  const roots = new RecentMap<string>(REMEMBERED);
+  const roots = new QuickLRU<string, string>({ maxSize: REMEMBERED });
   return (record: JsonObject): string | undefined => {
     if (record.isSidechain !== true) return undefined;
     const uuid = asText(record.uuid);
     const agent = asText(record.agentId);
     if (agent || !uuid) return agent;
-    return roots.set(uuid, roots.get(asText(record.parentUuid) ?? "") ?? uuid);
+    const root = roots.get(asText(record.parentUuid) ?? "") ?? uuid;
+    roots.set(uuid, root);
+    return root;
   };
 }

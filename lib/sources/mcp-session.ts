@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { MINUTE } from "../core/durations";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { aliasOfMockId, hashOf, isGloballyUniqueId } from "../core/ids";
@@ -5,7 +6,6 @@ import { isObject, type JsonObject } from "../core/json";
 import { asText } from "../messages/blocks";
 import { definitionsOf } from "../messages/definitions";
 import type { Outcome } from "../messages/outcome";
-import { RecentMap } from "../messages/recent-map";
 import { objectsIn } from "./json/lists";
 import { outcomeOfResponse } from "./mcp-session-outcome";
 import { McpTasks } from "./mcp-session-tasks";
@@ -37,8 +37,8 @@ export class McpSession {
   readonly #salt: string;
   /** These three are by the id of the client's request. */
   readonly #calls = new Map<string, OpenCall>();
-  readonly #listings = new RecentMap<true>(REMEMBERED);
-  readonly #taskRequests = new RecentMap<{ method: string; taskId: unknown }>(REMEMBERED);
+  readonly #listings = new QuickLRU<string, true>({ maxSize: REMEMBERED });
+  readonly #taskRequests = new QuickLRU<string, { method: string; taskId: unknown }>({ maxSize: REMEMBERED });
   readonly #tasks = new McpTasks<OpenCall>((call, outcome, at) => this.#close(call, outcome, at));
   readonly #versions = new Map<string, string>();
   #conversation = "";

@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import sql from "sql-template-tag";
-import { groupBy } from "../core/collections";
 import { bareToolName } from "../core/tool-name";
 import type { CallRow } from "./call-row";
 import { oneOf } from "./db/clauses";
@@ -23,7 +23,7 @@ export async function knownVersions(
     SELECT tool, version, first_at, received_at FROM tool_versions
     WHERE project = ${project} AND ${oneOf("tool", tools)} AND definition IS NOT NULL
     ORDER BY first_at IS NULL, first_at, received_at, version`);
-  return groupBy(rows, ({ tool }) => tool);
+  return group(rows, ({ tool }) => tool);
 }
 
 export function versionsOf(tool: string, known: Map<string, VersionRef[]>): VersionRef[] {

@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import { FAILURE_CLASSES } from "../../lib/core/classes";
-import { groupBy } from "../../lib/core/collections";
 import type { LabelledCall } from "./match-labels";
 import { share, table } from "./report";
 import { describeMiss, type Section } from "./section";
@@ -12,7 +12,7 @@ export function accuracy(calls: LabelledCall[]): string {
 
 export const classesSection: Section = ({ calls, showMisses }) => {
   const flagged = calls.filter(({ label }) => label?.flagged && !label.ambiguous);
-  const bySet = [...groupBy(flagged, ({ call }) => call.set)].map(([set, group]) => [set, accuracy(group)]);
+  const bySet = [...group(flagged, ({ call }) => call.set)].map(([set, group]) => [set, accuracy(group)]);
   return [
     "Classes of flagged failures",
     ...table([
@@ -30,7 +30,7 @@ function confusionTable(calls: LabelledCall[]): string[] {
   const classes = FAILURE_CLASSES.filter((name) =>
     calls.some(({ call, label }) => call.class === name || label?.class === name),
   );
-  const cells = groupBy(calls, ({ call, label }) => `${label?.class} ${call.class}`);
+  const cells = group(calls, ({ call, label }) => `${label?.class} ${call.class}`);
   return table([
     ["labelled \\ found", ...classes.map((_, index) => String(index + 1))],
     ...classes.map((labelled, index) => [

@@ -1,4 +1,4 @@
-import { groupBy } from "../../lib/core/collections";
+import { group } from "d3-array";
 import { findRuns, isLoop } from "../../lib/core/runs";
 import type { CorpusCall, LoopLabel } from "./corpus";
 import { share, table } from "./report";
@@ -34,7 +34,7 @@ function findLoops(calls: CorpusCall[]): Loop[] {
   const ordered = calls.toSorted(
     (a, b) => Date.parse(a.at) - Date.parse(b.at) || (a.seq ?? 0) - (b.seq ?? 0),
   );
-  const series = groupBy(ordered, ({ set, conversation, tool }) => JSON.stringify([set, conversation, tool]));
+  const series = group(ordered, ({ set, conversation, tool }) => JSON.stringify([set, conversation, tool]));
   return [...series.values()]
     .flatMap((group) => findRuns(group).filter(isLoop))
     .map((run) => run.turns.flat())

@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import { isGloballyUniqueId } from "../../lib/core/ids";
 import type { CorpusCall, FailureLabel } from "./corpus";
-import { groupBy } from "../../lib/core/collections";
 
 export interface LabelledCall {
   call: CorpusCall;
@@ -19,7 +19,7 @@ function keyOf({ set, toolUseId = "", file, line, tool }: CorpusCall | FailureLa
  * Such labels go, in order, to the calls that were found to fail, and then to the others.
  */
 export function matchLabels(calls: CorpusCall[], labels: FailureLabel[]) {
-  const waiting = groupBy(labels, keyOf);
+  const waiting = group(labels, keyOf);
   const failuresFirst = calls.toSorted((a, b) => Number(!a.class) - Number(!b.class));
   const labelled = failuresFirst.map((call): LabelledCall => ({
     call,

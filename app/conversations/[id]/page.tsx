@@ -1,8 +1,8 @@
+import { group } from "d3-array";
 import { Turns } from "@/components/calls/turns";
 import { ExportMenu } from "@/components/filters/export-menu";
 import { Go } from "@/components/ui/links";
 import { Pager } from "@/components/ui/pager";
-import { groupBy } from "@/lib/core/collections";
 import { conversationCalls } from "@/lib/store/queries/conversation-calls";
 import { positionOf } from "@/lib/store/queries/cursor";
 import { found, projectPage } from "../../_view/project-page";
@@ -18,7 +18,7 @@ export default projectPage({
       limit: CALLS_A_PAGE,
     });
     found(calls[0]);
-    const turns = groupBy(calls, ({ call }) => call.turn ?? call);
+    const turns = group(calls, ({ call }) => call.turn ?? call);
     return {
       title: `Conversation ${id}`,
       parent: { label: "Calls", path: "/calls" },

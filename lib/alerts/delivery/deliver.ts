@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import { ENVIRONMENT_DESTINATION, type Alert } from "../../api/alerts";
 import { backoffMs } from "../../core/backoff";
-import { groupBy } from "../../core/collections";
 import { DAY, MINUTE, SECOND } from "../../core/durations";
 import { formatTime } from "../../core/time";
 import { claimDelivery, dueDeliveries, recordAttempt, type DeliveryRow } from "../../store/alerts/outbox";
@@ -37,7 +37,7 @@ export function createDeliverer(alerting: Alerting): Deliverer {
   return {
     async sendDue() {
       const due = await dueDeliveries(alerting.db, alerting.now());
-      for (const [destination, queue] of groupBy(due, (delivery) => delivery.destination)) {
+      for (const [destination, queue] of group(due, (delivery) => delivery.destination)) {
         if (busy.has(destination)) continue;
         const sending = deliverInTurn(queue)
           .catch((error: unknown) =>

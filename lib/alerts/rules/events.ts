@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import { PAGES } from "../../api/pages";
-import { groupBy } from "../../core/collections";
 import { DAY } from "../../core/durations";
 import { fieldName } from "../../core/pointer";
 import { LOOP_TURNS } from "../../core/runs";
@@ -18,7 +18,7 @@ export async function observeLongLoops(look: Look): Promise<Observation[]> {
   const span = windowOf(look);
   const loops = await longLoops(db, project, span, threshold, span.from - LONGEST_LOOP);
   const observations: Observation[] = [];
-  for (const [tool, ofTool] of groupBy(loops, (loop) => loop.tool)) {
+  for (const [tool, ofTool] of group(loops, (loop) => loop.tool)) {
     const [longest] = ofTool;
     if (!longest || !matchesTool(rule.toolPattern, tool)) continue;
     observations.push({

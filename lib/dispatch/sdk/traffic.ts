@@ -1,8 +1,8 @@
+import QuickLRU from "quick-lru";
 import type { CallEvent } from "../../core/event";
 import { isObject, type JsonObject } from "../../core/json";
 import { asText, blocksOf, isCallBlock, type Message } from "../../messages/blocks";
 import { ExchangePairer } from "../../messages/exchanges";
-import { RecentMap } from "../../messages/recent-map";
 import { factsOf } from "../reply";
 import { sharedKeyOf, type Runtime } from "../runtime";
 import { requestProblems } from "./request-problems";
@@ -17,10 +17,10 @@ export class TrafficObserver {
   readonly #runtime: TrafficRuntime;
   readonly #pairer = new ExchangePairer();
   /** By reply id, for requests that continue a server-side thread. */
-  readonly #owed = new RecentMap<string[]>(REMEMBERED);
+  readonly #owed = new QuickLRU<string, string[]>({ maxSize: REMEMBERED });
   /** The traffic names a conversation after its first call. These are the dispatcher's names for them. */
-  readonly #names = new RecentMap<string>(REMEMBERED);
-  readonly #warned = new RecentMap<true>(REMEMBERED);
+  readonly #names = new QuickLRU<string, string>({ maxSize: REMEMBERED });
+  readonly #warned = new QuickLRU<string, true>({ maxSize: REMEMBERED });
 
   constructor(runtime: TrafficRuntime) {
     this.#runtime = runtime;

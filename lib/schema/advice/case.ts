@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import type { Cause } from "../../core/causes";
-import { groupBy } from "../../core/collections";
 import type { ToolDefinition } from "../../core/event";
 import { fieldName, valueAt } from "../../core/pointer";
 import { cut } from "../../core/text";
@@ -48,7 +48,7 @@ export const allowedOf = ({ instances }: Case): string => plain(instances[0]?.al
 export const sentIn = ({ input, pointer }: Instance): unknown => valueAt(input, pointer);
 
 export function commonest<Value>(values: readonly Value[]): Value | undefined {
-  const same = groupBy(
+  const same = group(
     values.filter((value) => value !== undefined),
     (value) => JSON.stringify(value),
   );

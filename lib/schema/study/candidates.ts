@@ -1,4 +1,5 @@
-import { groupBy, uniqueBy } from "../../core/collections";
+import { group } from "d3-array";
+import { uniqBy } from "es-toolkit";
 import { isObject } from "../../core/json";
 import { childPointer } from "../../core/pointer";
 import {
@@ -40,11 +41,11 @@ export function candidatesOf(cohort: Cohort): Candidate[] {
     ...[...paths].flatMap((path) => (schema ? nearMiss(schema, path) : [])),
     ...[...paths].flatMap((path) => traitsAt(cohort, path).map((trait) => ({ path, trait }))),
   ];
-  return uniqueBy(candidates, (candidate) => JSON.stringify(candidate));
+  return uniqBy(candidates, (candidate) => JSON.stringify(candidate));
 }
 
 function commonPaths(inputs: readonly Recorded[]): string[] {
-  const paths = groupBy(
+  const paths = group(
     inputs.flatMap(({ input }) => [...pathsIn(input)]),
     (path) => path,
   );
@@ -97,7 +98,7 @@ function nearMiss(schema: Schema, path: string): Candidate[] {
 function traitsAt(cohort: Cohort, path: string): Trait[] {
   const sent = cohort.failures.flatMap((failure) => valuesAt(failure, path));
   const worked = cohort.working.flatMap((input) => valuesAt(input, path));
-  const [wanted] = [...groupBy(worked, jsonTypeOf)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
+  const [wanted] = [...group(worked, jsonTypeOf)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   const wrongTypes = wanted
     ? [...new Set(sent.map(jsonTypeOf))].filter((type) => type !== wanted && type !== "null")
     : [];
@@ -132,7 +133,7 @@ function textTraits({ failures }: Cohort, path: string, worked: unknown[]): Trai
   const uses = failures.flatMap((failure) =>
     stemsIn(valuesAt(failure, path)).map((stem) => ({ stem, failure })),
   );
-  const stems = [...groupBy(uses, ({ stem }) => stem)]
+  const stems = [...group(uses, ({ stem }) => stem)]
     .filter(([stem, all]) => !working.has(stem) && countConversations(all.map(({ failure }) => failure)) > 1)
     .map(([stem]) => stem);
   if (stems.length > 0 && stems.length <= 3) traits.push({ kind: "family", stems: stems.sort() });

@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import type { Cause } from "../../core/causes";
-import { groupBy } from "../../core/collections";
 import { plainError } from "../../core/error-text";
 import { changesBetween, leafOf, parentOf, siblingOf, type Recorded } from "../fields";
 import type { Violation } from "../violation";
@@ -53,8 +53,8 @@ export async function study({ failures, workingNear }: Samples): Promise<Pattern
     patterns.push(...patternsOf({ family, failures: members, working, schema: latest.schema }, scope));
   }
 
-  for (const [group, members] of groupBy(unexplained(), ({ group }) => group)) await explain(group, members);
-  for (const [family, members] of groupBy(unexplained(), (failure) => familyOf(failure.class))) {
+  for (const [id, members] of group(unexplained(), ({ group }) => group)) await explain(id, members);
+  for (const [family, members] of group(unexplained(), (failure) => familyOf(failure.class))) {
     const isMixed = new Set(members.map(({ group }) => group)).size > 1;
     if (family && isMixed) await explain(family, members.slice(0, MAX_POOLED));
   }
@@ -148,7 +148,7 @@ function renamesBehind(failures: (Compared & StudiedFailure)[]): Pattern[] {
       return isUnseen ? [{ path, trait, failure, key: paths.join() }] : [];
     }),
   );
-  return [...groupBy(seen, ({ key }) => key).values()]
+  return [...group(seen, ({ key }) => key).values()]
     .sort((a, b) => b.length - a.length)
     .slice(0, MAX_RENAMES)
     .map((same): Pattern => {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections";
+import { group } from "d3-array";
 import { DEFAULT_PROJECT, type CallEvent, type ToolDefinition } from "../../core/event";
 import { toolVersionOf } from "../../core/ids";
 import type { JsonObject } from "../../core/json";
@@ -46,8 +46,8 @@ export class TelemetryReader {
     const calls = withoutRepeatedRejections(reports);
     this.#turns.assign(calls, records);
 
-    const callsOf = groupBy(calls, ({ record }) => project ?? serviceOf(record));
-    const toolsOf = groupBy(tools, (each) => each.project);
+    const callsOf = group(calls, ({ record }) => project ?? serviceOf(record));
+    const toolsOf = group(tools, (each) => each.project);
     const batches = [...new Set([...callsOf.keys(), ...toolsOf.keys()])].map((name) => ({
       project: name,
       events: (callsOf.get(name) ?? []).map(({ event }) => event),

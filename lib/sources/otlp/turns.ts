@@ -1,7 +1,7 @@
-import { groupBy } from "../../core/collections";
+import { group } from "d3-array";
+import QuickLRU from "quick-lru";
 import type { CallEvent, Usage } from "../../core/event";
 import { hashOf } from "../../core/ids";
-import { RecentMap } from "../../messages/recent-map";
 import type { Report } from "./call";
 import { MODEL_SPAN } from "./conventions";
 import { firstCount, firstText, type TelemetryRecord } from "./records";
@@ -18,12 +18,12 @@ const familyOf = ({ traceId, parentSpanId }: TelemetryRecord) => parentSpanId &&
 
 /** No convention names a call's turn, and without it three parallel failures would look like a loop. */
 export class Turns {
-  readonly #requests = new RecentMap<ModelRequest[]>(REMEMBERED_PARENTS);
+  readonly #requests = new QuickLRU<string, ModelRequest[]>({ maxSize: REMEMBERED_PARENTS });
 
   /** A call belongs to the last request to the model beside it, or else with the calls that it overlaps. */
   assign(reports: readonly Report[], records: readonly TelemetryRecord[]): void {
-    const modelSpans = groupBy(records.filter(MODEL_SPAN.recognises), familyOf);
-    const calls = groupBy(reports, ({ record }) => familyOf(record));
+    const modelSpans = group(records.filter(MODEL_SPAN.recognises), familyOf);
+    const calls = group(reports, ({ record }) => familyOf(record));
     for (const family of new Set([...modelSpans.keys(), ...calls.keys()])) {
       if (!family) continue;
       const requests = [

@@ -1,4 +1,3 @@
-import { getOrAdd } from "../../core/collections";
 import type { ColumnType, Table } from "./table";
 
 type Value = string | number | boolean | null;
@@ -16,7 +15,9 @@ const readers = new Map<string, ColumnReader>();
 /** V8 reads `row.id` many times as fast as `row[key]`, so each column gets a function of its own. */
 function valuesOf<Row>(table: Table<Row>, key: string, rows: readonly Row[]): Value[] {
   const compile = () => new Function("rows", `return rows.map((row) => row.${key} ?? null)`) as ColumnReader;
-  return getOrAdd(readers, `${table.name}.${key}`, compile)(rows);
+  const name = `${table.name}.${key}`;
+  if (!readers.has(name)) readers.set(name, compile());
+  return readers.get(name)!(rows);
 }
 
 /** Rows turned into columns, in the table's order. */

@@ -1,5 +1,5 @@
+import { uniqBy } from "es-toolkit";
 import sql from "sql-template-tag";
-import { uniqueBy } from "../../core/collections";
 import type { Reader, Transaction } from "../db/database";
 import type { Change } from "./verdict";
 
@@ -21,7 +21,7 @@ export async function followGroups(
       : [],
   );
   let corrections = 0;
-  for (const { id, movedTo } of uniqueBy(moves, (move) => move.id + move.movedTo)) {
+  for (const { id, movedTo } of uniqBy(moves, (move) => move.id + move.movedTo)) {
     await tx.execute(sql`
       INSERT INTO moved_groups (project, id, moved_to) VALUES (${project}, ${id}, ${movedTo})
       ON CONFLICT (project, id) DO UPDATE SET moved_to = excluded.moved_to`);

@@ -1,6 +1,6 @@
+import { group, sum } from "d3-array";
 import sql from "sql-template-tag";
 import type { FailureClass } from "../../core/classes";
-import { getOrAdd, groupBy, sumOf } from "../../core/collections";
 import { DAY, MINUTE } from "../../core/durations";
 import { hashOf } from "../../core/ids";
 import type { CallFacts } from "../call-row";
@@ -83,14 +83,16 @@ function rollupsOf(changes: Change[]): RollupRow[] {
   function rowsFor(call: CallFacts, failureClass: FailureClass | null): RollupRow[] {
     const { model, release, environment, atEstimated } = call;
     const traits = JSON.stringify([failureClass, model, release, environment, atEstimated]);
-    const { blank, byTool } = getOrAdd(variants, traits, () => {
+    if (!variants.has(traits)) {
       const variant = hashOf(traits).slice(0, 16);
       const series = { variant, class: failureClass, model, release, environment, atEstimated };
-      return { blank: { ...EMPTY_ROW, ...series }, byTool: new Map() };
-    });
+      variants.set(traits, { blank: { ...EMPTY_ROW, ...series }, byTool: new Map() });
+    }
+    const { blank, byTool } = variants.get(traits)!;
     const found: RollupRow[] = [];
     for (const tool of [call.tool, ALL_TOOLS]) {
-      const byTime = getOrAdd(byTool, tool, () => new Map<number, RollupRow>());
+      const byTime = byTool.get(tool) ?? new Map<number, RollupRow>();
+      byTool.set(tool, byTime);
       ROLLUP_WIDTHS.forEach((width, level) => {
         const bucket = bucketOf(call.at, width);
         // Buckets lie more minutes apart than there are widths.
@@ -135,9 +137,9 @@ export async function updateRollups(
 export async function takeFromTotals(tx: Transaction, project: string, deleted: RollupRow[]): Promise<void> {
   const days = deleted.filter(({ width }) => width === DAY);
   if (days.length === 0) return;
-  const rows = [...groupBy(days, ({ variant, tool }) => variant + tool).values()].map((series) => {
+  const rows = [...group(days, ({ variant, tool }) => variant + tool).values()].map((series) => {
     const total: RollupRow = { ...series[0]!, width: ALL_TIME, bucket: 0 };
-    for (const counter of COUNTERS) total[counter] = -sumOf(series, (day) => day[counter]!);
+    for (const counter of COUNTERS) total[counter] = -sum(series, (day) => day[counter]!);
     return total;
   });
   await tx.insert(ROLLUPS, project, rows, adding(ROLLUPS, COUNTERS));

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections";
+import { group } from "d3-array";
 import { findRuns, groupByTurn, isLoop, type Run } from "../../core/runs";
 import { tokensOfTurn } from "../../core/tokens";
 import type { CallFacts } from "../call-row";
@@ -67,7 +67,7 @@ export function deriveThread(thread: { call: CallFacts; judgement: Judgement }[]
     };
   });
   // The tools that are counted as `(other)` do not retry each other.
-  const runs = [...groupBy(entries, ({ facts }) => facts.sentTool).values()].flatMap((ofTool) => {
+  const runs = [...group(entries, ({ facts }) => facts.sentTool).values()].flatMap((ofTool) => {
     const turns = groupByTurn(ofTool);
     turns.forEach((turn, index) => markTurn(turn, turns[index + 1] ?? []));
     return findRuns(ofTool).flatMap(markRun);

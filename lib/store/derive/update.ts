@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections";
+import { group } from "d3-array";
 import { turnKey } from "../../core/runs";
 import { OTHER_TOOLS } from "../../core/tool-name";
 import { inCallOrder, isFailure, type CallFacts, type CallRow } from "../call-row";
@@ -67,7 +67,7 @@ export async function loadSurroundings(
   { calls, areNew, removed = [], conversations }: Touched,
 ): Promise<Surroundings> {
   const gone = new Set(removed);
-  const byConversation = groupBy([...calls, ...removed], ({ conversation }) => conversation);
+  const byConversation = group([...calls, ...removed], ({ conversation }) => conversation);
   const shrunk = new Set(removed.map(({ conversation }) => conversation));
   const hasPast = (conversation: string): boolean =>
     !areNew ||
@@ -82,7 +82,7 @@ export async function loadSurroundings(
       plain.push(ofConversation);
       continue;
     }
-    for (const ofTool of groupBy(ofConversation, ({ tool }) => tool).values()) {
+    for (const ofTool of group(ofConversation, ({ tool }) => tool).values()) {
       if (!hasPast(conversation) && !ofTool.some(isFailure)) {
         plain.push(ofTool);
         continue;
@@ -101,7 +101,7 @@ export async function loadSurroundings(
     }
   }
   const windows = threads.flatMap(({ window }) => window ?? []);
-  const stored = groupBy(await loadWindows(db, project, windows), threadKey);
+  const stored = group(await loadWindows(db, project, windows), threadKey);
   for (const thread of threads) if (thread.window) thread.stored = stored.get(threadKey(thread.window)) ?? [];
   return { areNew, plain: plain.flat().filter((call) => !gone.has(call)), threads, hasPast };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/collections";
+import { group } from "d3-array";
 import { isGloballyUniqueId } from "../../core/ids";
 import { isMcp, MCP_CLIENT_SPAN, MCP_SERVER_SPAN, nearnessOf } from "../../core/sources";
 
@@ -61,7 +61,7 @@ function* relatedPairs(spans: SpanRow[]): Generator<[SpanRow, SpanRow]> {
   }
   // Spans of other kinds, such as those of HTTP, may stand between two reports of a call.
   const named = spans.filter(({ toolUseId }) => toolUseId !== null).sort((a, b) => a.at - b.at);
-  for (const alike of groupBy(named, ({ toolUseId }) => toolUseId).values()) {
+  for (const alike of group(named, ({ toolUseId }) => toolUseId).values()) {
     for (const [index, span] of alike.entries()) {
       const outer = alike
         .slice(Math.max(index - NEIGHBOURS, 0), index)

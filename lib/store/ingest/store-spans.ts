@@ -1,5 +1,6 @@
+import { group } from "d3-array";
+import { uniqBy } from "es-toolkit";
 import sql from "sql-template-tag";
-import { groupBy, uniqueBy } from "../../core/collections";
 import { MINUTE } from "../../core/durations";
 import { rowsOf } from "../db/bulk";
 import type { Transaction } from "../db/database";
@@ -38,9 +39,9 @@ export async function storeSpans(tx: Transaction, project: string, reports: Clai
   const arriving = reports.flatMap(spanRowOf);
   const renamed = new Map<string, string>();
   if (arriving.length === 0) return { reports, renamed };
-  const byTrace = groupBy(arriving, ({ traceId }) => traceId);
+  const byTrace = group(arriving, ({ traceId }) => traceId);
   await lockTraces(tx, project, [...byTrace.keys()]);
-  const storedByTrace = groupBy(await loadNearby(tx, project, byTrace), ({ traceId }) => traceId);
+  const storedByTrace = group(await loadNearby(tx, project, byTrace), ({ traceId }) => traceId);
 
   for (const [traceId, spans] of byTrace) {
     const stored = storedByTrace.get(traceId) ?? [];
@@ -53,7 +54,7 @@ export async function storeSpans(tx: Transaction, project: string, reports: Clai
       );
     }
   }
-  const rows = uniqueBy(arriving, ({ traceId, id }) => traceId + id);
+  const rows = uniqBy(arriving, ({ traceId, id }) => traceId + id);
   for (const row of rows) row.callId = renamed.get(row.callId) ?? row.callId;
   await tx.insert(SPANS, project, rows, "DO NOTHING");
   return { reports, renamed };

@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import sql from "sql-template-tag";
-import { groupBy } from "../../core/collections";
 import { LIMITS } from "../../core/limits";
 import { bareToolName, OTHER_TOOLS } from "../../core/tool-name";
 import type { CallRow } from "../call-row";
@@ -55,8 +55,8 @@ export async function countByTool(
   { added, removed }: { added: CallRow[]; removed: CallRow[] },
   judgedBy: Map<string, number>,
 ): Promise<void> {
-  const removedOf = groupBy(removed, ({ tool }) => tool);
-  const rows = [...groupBy([...added, ...removed], ({ tool }) => tool)].map(([name, ofTool]): ToolRow => {
+  const removedOf = group(removed, ({ tool }) => tool);
+  const rows = [...group([...added, ...removed], ({ tool }) => tool)].map(([name, ofTool]): ToolRow => {
     const times = ofTool.map(({ at }) => at);
     return {
       name,

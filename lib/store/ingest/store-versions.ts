@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import sql from "sql-template-tag";
-import { groupBy } from "../../core/collections";
 import { bareToolName } from "../../core/tool-name";
 import type { CallRow } from "../call-row";
 import { rowsOf } from "../db/bulk";
@@ -32,7 +32,7 @@ export function versionsInBatch(calls: CallRow[], definitions: Definition[], now
   const rows = new Map<string, VersionRow>();
   for (const definition of definitions)
     rows.set(keyOf(definition), { ...definition, firstAt: null, receivedAt: now });
-  const byTool = groupBy([...rows.values()], ({ tool }) => tool);
+  const byTool = group([...rows.values()], ({ tool }) => tool);
 
   for (const call of calls) {
     const offered = byTool.get(call.tool) ?? byTool.get(bareToolName(call.tool)) ?? [];
@@ -90,7 +90,7 @@ export async function storeVersions(db: Database, project: string, versions: Ver
         first_at = CASE WHEN tool_versions.first_at IS NULL OR excluded.first_at < tool_versions.first_at
           THEN excluded.first_at ELSE tool_versions.first_at END`,
     );
-    for (const [since, rows] of groupBy(news, affectsFrom)) {
+    for (const [since, rows] of group(news, affectsFrom)) {
       if (since === undefined) continue;
       const tools = rows.map(({ tool }) => tool);
       await requestRebuild(

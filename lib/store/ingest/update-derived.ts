@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import sql from "sql-template-tag";
 import { ApiError } from "../../api/errors";
-import { groupBy } from "../../core/collections";
 import { isFailure, type CallRow } from "../call-row";
 import { oneOf } from "../db/clauses";
 import type { Reader, Transaction } from "../db/database";
@@ -61,7 +61,7 @@ export async function updateDerived(
 }
 
 function conversationsOf(added: CallRow[], removed: CallRow[]): ConversationRow[] {
-  const arriving = groupBy(added, ({ conversation }) => conversation);
+  const arriving = group(added, ({ conversation }) => conversation);
   return [...new Set([...arriving.keys(), ...removed.map(({ conversation }) => conversation)])].map((id) => {
     const calls = arriving.get(id) ?? [];
     return { id, events: calls.length, failedEvents: calls.filter(isFailure).length };

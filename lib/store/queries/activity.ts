@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import type { Activity, SeriesPoint } from "../../api/charts";
 import type { Scope } from "../../api/filters";
-import { groupBy } from "../../core/collections";
 import type { Reader } from "../db/database";
 import { countsOf } from "./list-tools";
 import { COUNT_METRICS, tally } from "./tally";
@@ -14,7 +14,7 @@ export async function activity(db: Reader, scope: Scope, { buckets, previous }: 
     previous && tally(db, scope, { by: [], metrics, spans: [previous] }).then(countsOf),
     tally(db, scope, { by: ["span", "class"], metrics, spans: buckets }),
   ]);
-  const bySpan = groupBy(cells, ({ span }) => span);
+  const bySpan = group(cells, ({ span }) => span);
   const series = buckets.map((bucket, index): SeriesPoint => {
     const rows = bySpan.get(index) ?? [];
     const classes = rows.flatMap(({ class: name, failures, flagged }) =>

@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import type { Scope } from "../../api/filters";
 import type { FindingDetail, InputPair } from "../../api/findings";
-import { groupBy } from "../../core/collections";
 import { cut } from "../../core/text";
 import { sentIn, type Instance } from "../../schema/advice/case";
 import { applyTo } from "../../schema/advice/patch";
@@ -57,7 +57,7 @@ export async function findingDetail(
 }
 
 function countValues(instances: Instance[]): FindingDetail["values"] {
-  return [...groupBy(instances, textOf)]
+  return [...group(instances, textOf)]
     .map(([text, same]) => ({ text, count: same.length }))
     .sort((a, b) => b.count - a.count)
     .slice(0, MAX_VALUES);
@@ -72,7 +72,7 @@ function textOf(instance: Instance): string {
 
 /** From different conversations, and those that a retry put right first. */
 function pairsOf(samples: Sample[], finding: string, other: CallRow | undefined): InputPair[] {
-  const latest = [...groupBy(samples, ({ conversation }) => conversation).values()].flatMap(
+  const latest = [...group(samples, ({ conversation }) => conversation).values()].flatMap(
     (same) => same[0] ?? [],
   );
   return [...latest.filter(({ retry }) => retry), ...latest.filter(({ retry }) => !retry)]

@@ -1,7 +1,7 @@
+import { group, sum } from "d3-array";
 import sql from "sql-template-tag";
 import type { Scope } from "../../api/filters";
 import type { ComparedChange } from "../../api/schemas";
-import { groupBy, sumOf } from "../../core/collections";
 import { rateOf } from "../../core/statistics";
 import { bareToolName } from "../../core/tool-name";
 import { all, equals } from "../db/clauses";
@@ -20,7 +20,7 @@ export async function fixedFindings(
   const findings = await db.query<{ id: string; tool: string }>(sql`
     SELECT id, tool FROM problems
     WHERE ${all(sql`project = ${project} AND kind = 'finding'`, equals("tool", tool), equals("id", problem))}`);
-  const byTool = groupBy(findings, (finding) => finding.tool);
+  const byTool = group(findings, (finding) => finding.tool);
   const known = await knownVersions(
     db,
     project,
@@ -44,6 +44,6 @@ function lastingFix(changes: ComparedChange[]): ComparedChange | undefined {
   const change = changes[index];
   if (change?.comparison.verdict !== "fixed") return undefined;
   const later = changes.slice(0, index + 1).map(({ comparison }) => comparison.after);
-  const since = { hits: sumOf(later, ({ hits }) => hits), trials: sumOf(later, ({ trials }) => trials) };
+  const since = { hits: sum(later, ({ hits }) => hits), trials: sum(later, ({ trials }) => trials) };
   return rateOf(since) <= rateOf(change.comparison.before) * MOST_THAT_REMAINS ? change : undefined;
 }

@@ -1,8 +1,8 @@
+import { group } from "d3-array";
 import sql from "sql-template-tag";
 import type { Scope } from "../../api/filters";
 import type { GroupDetail, Recovery } from "../../api/problems";
 import type { FailureClass } from "../../core/classes";
-import { groupBy } from "../../core/collections";
 import { fieldName } from "../../core/pointer";
 import { code } from "../../schema/advice/case";
 import { changesBetween } from "../../schema/fields";
@@ -30,22 +30,26 @@ export async function groupDetail(
   const found = await oneProblem(db, filter, "group", id);
   if (!found) return undefined;
   const { project } = filter;
-  const group = toGroup(found.problem);
+  const errorGroup = toGroup(found.problem);
   const samples = await problemSamples(db, found.scope, id, { most: SAMPLED });
-  const [ever] = await tally(db, { project, tool: group.tool }, { by: [], metrics: ["calls", "failures"] });
-  const [correction] = await db.query<{ class: FailureClass }>(
-    sql`SELECT class FROM corrections WHERE project = ${project} AND tool = ${group.tool} AND group_id = ${id}`,
+  const [ever] = await tally(
+    db,
+    { project, tool: errorGroup.tool },
+    { by: [], metrics: ["calls", "failures"] },
   );
-  const byConversation = [...groupBy(samples, ({ conversation }) => conversation).values()];
+  const [correction] = await db.query<{ class: FailureClass }>(
+    sql`SELECT class FROM corrections WHERE project = ${project} AND tool = ${errorGroup.tool} AND group_id = ${id}`,
+  );
+  const byConversation = [...group(samples, ({ conversation }) => conversation).values()];
   const shown = byConversation.length > 1 ? byConversation.flatMap((same) => same[0] ?? []) : samples;
   return {
-    group,
+    group: errorGroup,
     samples: shown.slice(0, SHOWN).map((row) => toEvent(row, row.class)),
     sampled: samples.length,
     recoveries: await recoveriesOf(db, project, samples),
     toolEverSucceeded: ever !== undefined && ever.calls > ever.failures,
     correction: correction?.class,
-    findings: [...groupBy(samples.flatMap(violationsOf), ({ finding }) => finding)]
+    findings: [...group(samples.flatMap(violationsOf), ({ finding }) => finding)]
       .map(([finding, same]) => ({
         id: finding,
         cause: same[0]!.cause,
@@ -72,7 +76,7 @@ async function recoveriesOf(db: Reader, project: string, samples: Sample[]): Pro
         : { kind: "none", summary: "Did not recover with this tool." },
     );
   }
-  return [...groupBy(steps, ({ summary }) => summary).values()]
+  return [...group(steps, ({ summary }) => summary).values()]
     .map((same) => ({ ...same[0]!, count: same.length }))
     .sort((a, b) => b.count - a.count);
 }

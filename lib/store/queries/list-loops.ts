@@ -1,8 +1,8 @@
+import { group } from "d3-array";
 import sql, { type Sql } from "sql-template-tag";
 import type { Filter } from "../../api/filters";
 import type { Loop, LoopEnding } from "../../api/loops";
 import type { FailureClass } from "../../core/classes";
-import { groupBy } from "../../core/collections";
 import { MINUTE } from "../../core/durations";
 import { effectOfCall } from "../../core/runs";
 import { formatTime } from "../../core/time";
@@ -80,7 +80,7 @@ export async function selectLoops(
     FROM ${rowsOf(db.engine, { id: "TEXT" }, rows)} k CROSS JOIN verdicts v CROSS JOIN calls c
     WHERE v.project = ${project} AND v.run_id = k.id AND c.project = v.project AND c.id = v.id
     ORDER BY c.at, c.seq, c.id`);
-  const byRun = groupBy(members, ({ runId }) => runId);
+  const byRun = group(members, ({ runId }) => runId);
 
   return rows.map((row): Loop => {
     const ending = endingOf(row, now);

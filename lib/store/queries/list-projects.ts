@@ -1,6 +1,6 @@
+import { group, sum } from "d3-array";
 import sql from "sql-template-tag";
 import type { Project } from "../../api/projects";
-import { groupBy, sumOf } from "../../core/collections";
 import { formatTime } from "../../core/time";
 import { total } from "../db/clauses";
 import type { Reader } from "../db/database";
@@ -15,7 +15,7 @@ export async function listProjects(db: Reader): Promise<Project[]> {
       count(t.rebuild_cursor) AS rebuilds
     FROM projects p JOIN tools t ON t.project = p.name
     GROUP BY p.name, p.received_at ORDER BY p.received_at DESC, p.name`);
-  const drops = groupBy(await dropsOfProjects(db), ({ project }) => project);
+  const drops = group(await dropsOfProjects(db), ({ project }) => project);
   return rows.map(({ name, calls, firstAt, lastAt, receivedAt, rebuilds }) => ({
     name,
     calls,
@@ -29,7 +29,7 @@ export async function listProjects(db: Reader): Promise<Project[]> {
 
 function droppedOf(drops: ProjectDrops[]): Pick<Project, "dropped" | "droppedBy" | "lastDroppedAt"> {
   return {
-    dropped: sumOf(drops, ({ events }) => events),
+    dropped: sum(drops, ({ events }) => events),
     droppedBy: Object.fromEntries(drops.map(({ reason, events }) => [reason, events])),
     lastDroppedAt: drops[0] && formatTime(drops[0].lastAt),
   };

@@ -1,7 +1,7 @@
+import { group, sum } from "d3-array";
 import sql from "sql-template-tag";
 import type { Scope } from "../../api/filters";
 import { LONGEST_COSTED_RUN, type RetryCost } from "../../api/loops";
-import { groupBy, sumOf } from "../../core/collections";
 import { within } from "../db/clauses";
 import type { Reader } from "../db/database";
 import type { RunRow } from "../derive/thread";
@@ -19,7 +19,7 @@ export async function retryCosts(db: Reader, scope: Scope, tool: string): Promis
         ORDER BY started_at DESC LIMIT ${SAMPLE}`),
     ),
   );
-  return [...groupBy(samples.flat(), ({ turns }) => Math.min(turns, LONGEST_COSTED_RUN))]
+  return [...group(samples.flat(), ({ turns }) => Math.min(turns, LONGEST_COSTED_RUN))]
     .map(([turns, runs]) => ({
       turns,
       runs: runs.length,
@@ -30,5 +30,5 @@ export async function retryCosts(db: Reader, scope: Scope, tool: string): Promis
 }
 
 function mean(values: number[]): number | null {
-  return values.length > 0 ? Math.round(sumOf(values, Number) / values.length) : null;
+  return values.length > 0 ? Math.round(sum(values, Number) / values.length) : null;
 }

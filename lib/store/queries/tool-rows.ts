@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import { failureShare, type RateBasis, type ToolRow } from "../../api/charts";
 import type { Scope } from "../../api/filters";
-import { groupBy } from "../../core/collections";
 import { findRise, rateOf } from "../../core/statistics";
 import type { Reader } from "../db/database";
 import { listTools } from "./list-tools";
@@ -27,7 +27,7 @@ export async function toolRows(
       tools: names,
     }),
   ]);
-  const byTool = groupBy(cells, ({ tool }) => tool);
+  const byTool = group(cells, ({ tool }) => tool);
   return tools.map((tool): ToolRow => {
     const bySpan = new Map(byTool.get(tool.name)?.map((cell) => [cell.span, cell]));
     const series = spans.map((_span, index) => failureShare(bySpan.get(index) ?? NO_CALLS, basis));

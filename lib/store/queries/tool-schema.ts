@@ -1,6 +1,6 @@
+import { group, sum } from "d3-array";
 import { MAX_LIMIT, type Scope } from "../../api/filters";
 import type { DefinitionVersion, FieldNode, ToolSchema } from "../../api/schemas";
-import { groupBy, sumOf } from "../../core/collections";
 import { formatTime } from "../../core/time";
 import { fieldTree, type Field } from "../../schema/field-tree";
 import type { Reader } from "../db/database";
@@ -19,7 +19,7 @@ export async function toolSchema(db: Reader, scope: Scope, tool: string): Promis
     { ...scope, tool, limit: MAX_LIMIT, cursor: undefined },
     "finding",
   );
-  const byPath = groupBy(problems, ({ path }) => path ?? "");
+  const byPath = group(problems, ({ path }) => path ?? "");
 
   const withFindings = (field: Field): FieldNode => {
     const findings = (byPath.get(field.path) ?? [])
@@ -28,7 +28,7 @@ export async function toolSchema(db: Reader, scope: Scope, tool: string): Promis
     return {
       ...field,
       findings,
-      failures: sumOf(findings, ({ failures }) => failures),
+      failures: sum(findings, ({ failures }) => failures),
       children: field.children.map(withFindings),
     };
   };

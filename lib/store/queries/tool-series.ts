@@ -1,6 +1,6 @@
+import { group, sum } from "d3-array";
 import type { ToolSeries } from "../../api/charts";
 import type { Scope } from "../../api/filters";
-import { groupBy, sumOf } from "../../core/collections";
 import type { Reader } from "../db/database";
 import type { Span } from "../time-buckets";
 import { tally } from "./tally";
@@ -17,16 +17,18 @@ export async function toolSeries(
   const cells = await tally(db, scope, { by: ["tool", "span"], metrics, spans });
 
   type Metric = (typeof metrics)[number];
-  const sum = (some: typeof cells, metric: Metric): number => sumOf(some, (cell) => cell[metric]);
-  const ranked = [...groupBy(cells, ({ tool }) => tool)]
-    .filter(([, some]) => sum(some, "retries") > 0 || sum(some, "loops") > 0)
-    .sort(([, a], [, b]) => sum(b, "loops") - sum(a, "loops") || sum(b, "retries") - sum(a, "retries"));
+  const total = (some: typeof cells, metric: Metric): number => sum(some, (cell) => cell[metric]);
+  const ranked = [...group(cells, ({ tool }) => tool)]
+    .filter(([, some]) => total(some, "retries") > 0 || total(some, "loops") > 0)
+    .sort(
+      ([, a], [, b]) => total(b, "loops") - total(a, "loops") || total(b, "retries") - total(a, "retries"),
+    );
   const others = ranked.slice(NAMED_TOOLS).flatMap(([, some]) => some);
 
   function seriesOf(metric: Metric): ToolSeries {
     const overTime = (some: typeof cells): number[] => {
-      const bySpan = groupBy(some, ({ span }) => span);
-      return spans.map((_span, index) => sum(bySpan.get(index) ?? [], metric));
+      const bySpan = group(some, ({ span }) => span);
+      return spans.map((_span, index) => total(bySpan.get(index) ?? [], metric));
     };
     return [
       ...ranked.slice(0, NAMED_TOOLS).map(([tool, some]) => ({ tool, values: overTime(some) })),

@@ -1,4 +1,4 @@
-import { sumOf } from "../../../lib/core/collections";
+import { sum } from "d3-array";
 import { formatPercent } from "../../../lib/core/figures";
 import { share, table } from "../report";
 import { FIXED, simulate, type Rise } from "./simulate";
@@ -23,7 +23,7 @@ export function alertsReport(seeds: number): string[] {
       ["", "Retry spike", `Fixed: ${formatPercent(FIXED.share)} of ${FIXED.leastCalls} calls`],
       [
         "False pages a month",
-        ...RULES.map((rule) => (sumOf(runs, ({ falsePages }) => falsePages[rule]) / seeds).toFixed(2)),
+        ...RULES.map((rule) => (sum(runs, ({ falsePages }) => falsePages[rule]) / seeds).toFixed(2)),
       ],
       ...BANDS.map(([name, isInBand]) => {
         const inBand = rises.filter(isInBand);
