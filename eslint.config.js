@@ -3,20 +3,32 @@ import reactHooks from "eslint-plugin-react-hooks";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
-const LIBRARY = ["core", "schema", "messages", "recorder"];
-const BELOW_SERVER = [...LIBRARY, "dispatch", "sources", "api", "store", "alerts", "demo"];
+const LIBRARY = ["core", "schema", "formats", "recorder"];
+const BELOW_SERVER = [
+  ...LIBRARY,
+  "dispatch",
+  "sources",
+  "api",
+  "analysis",
+  "store",
+  "pipeline",
+  "alerts",
+  "demo",
+];
 const ALL = [...BELOW_SERVER, "server", "cli"];
 
 /** Which folders of `lib` each folder may import. See docs/architecture.md. */
 const MAY_IMPORT = {
   "lib/core": [],
   "lib/schema": ["core"],
-  "lib/messages": ["core"],
+  "lib/formats": ["core"],
   "lib/recorder": ["core"],
   "lib/dispatch": LIBRARY,
-  "lib/sources": ["core", "messages"],
+  "lib/sources": ["core", "formats"],
+  "lib/analysis": ["core", "schema"],
   "lib/api": ["core"],
   "lib/store": ["core", "schema", "api"],
+  "lib/pipeline": ["core", "schema", "analysis", "api", "store"],
   "lib/alerts": ["core", "api", "store"],
   "lib/demo": ["core", "dispatch"],
   "lib/server": BELOW_SERVER,

@@ -34,3 +34,12 @@ export function toolVersionOf(definition: ToolDefinition): string {
   const shown = { name, description, input_schema, input_examples, strict: strict || undefined };
   return hashOf(canonicalJson(shown)).slice(0, 12);
 }
+
+/** The random ids of OpenAI, Bedrock's Converse and vLLM, which gateways pass on. `call_getCustomerOrders_0` is none. */
+const OTHER_PROVIDERS =
+  /^(?:call_[A-Za-z\d]{22,}|tooluse_[\w-]{22}|chatcmpl-tool-[\da-f]{16,}|(?:call_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
+
+/** Whether a tool-use id names one call only, so that a second call with it is a repeat. */
+export function isProviderId(toolUseId: string): boolean {
+  return isGloballyUniqueId(toolUseId) || OTHER_PROVIDERS.test(toolUseId);
+}

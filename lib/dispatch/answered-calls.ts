@@ -1,12 +1,9 @@
 import QuickLRU from "quick-lru";
-import { textOf } from "../messages/blocks";
-import type { ToolResultBlock } from "./api-types";
+import { isProviderId } from "../core/ids";
 import { fingerprintOf } from "./fingerprint";
 import type { PastCall } from "./history";
-import { isProvidersId } from "./providers-id";
+import type { Answer, Content } from "./outcome";
 import { saysNotRun } from "./wording/refusals";
-
-export type Answer = Pick<ToolResultBlock, "content" | "is_error">;
 
 export interface AnsweredCall {
   conversation: string;
@@ -21,6 +18,7 @@ const LARGE_ANSWER = 1_000;
 const LARGE_ANSWERS_BUDGET = 16_000_000;
 const NOT_KEPT: Answer = {
   content: "This call has already run, and was not run again. See its earlier result.",
+  isError: false,
 };
 
 /** The answers to a dispatcher's latest calls that had a provider's own id, so that a repeated one runs once. */
@@ -41,7 +39,7 @@ export class AnsweredCalls {
     call.answer = answer;
     const content = answer?.content ?? "";
     const size = typeof content === "string" ? content.length : JSON.stringify(content).length;
-    if (size <= LARGE_ANSWER || answer?.is_error) return;
+    if (size <= LARGE_ANSWER || answer?.isError) return;
     this.#large.push({ call, size });
     this.#largeSize += size;
     while (this.#largeSize > LARGE_ANSWERS_BUDGET) {
@@ -54,12 +52,12 @@ export class AnsweredCalls {
   /** Learns the answers that another process gave. */
   restore(conversation: string, calls: readonly PastCall[]): void {
     for (const past of calls) {
-      if (!isProvidersId(past.toolUseId) || this.get(past.toolUseId)) continue;
+      if (!isProviderId(past.toolUseId) || this.get(past.toolUseId)) continue;
       const call: AnsweredCall = { conversation, fingerprint: fingerprintOf(past), answer: undefined };
       this.set(past.toolUseId, call);
-      if (past.isError && saysNotRun(textOf(past.content))) continue;
-      const content = (past.content ?? NOT_KEPT.content) as Answer["content"];
-      this.settle(call, past.isError ? { content, is_error: true } : { content });
+      if (past.isError && saysNotRun(past.text)) continue;
+      const content = (past.content ?? NOT_KEPT.content) as Content;
+      this.settle(call, { content, isError: past.isError });
     }
   }
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, expectTypeOf, test, vi } from "vitest";
 import { z } from "zod";
-import { textOf } from "../messages/blocks";
+import { textOf } from "../formats/content-text";
 import { defineTool, ToolFailure, type ToolContext } from ".";
 import { asking, hanging, harness, skippingClock, throwing, toolThat, use } from "./testing/harness";
 

@@ -1,168 +1,128 @@
 import { randomUUID } from "node:crypto";
 import type { Alias } from "../core/event";
-import { aliasOfMockId } from "../core/ids";
-import { isObject, type JsonObject } from "../core/json";
-import { check } from "../recorder/options";
-import { asText, blocksOf, isCallBlock, isResultBlock, toolNameOf, type CallBlock } from "../messages/blocks";
-import { withoutAbandonedBlocks } from "../messages/fallback";
-import { serverToolEvents } from "../messages/server-tools";
-import type { AssistantMessage, HistoryMessage, ToolResultBlock, ToolResultMessage } from "./api-types";
+import { aliasOfMockId, isProviderId } from "../core/ids";
+import { callsIn, toolNameOf, type Ending, type Message, type ToolCall } from "../formats/message";
+import { serverToolEvents } from "../formats/pairing/server-tools";
 import { FailingTurns } from "./cap";
 import { systemClock } from "./clock";
 import { fingerprintOf } from "./fingerprint";
 import { turnsIn } from "./history";
 import { KeysInDoubt } from "./keys-in-doubt";
-import { isProvidersId } from "./providers-id";
-import { sharedKeyOf, type Runtime, type TurnFacts } from "./runtime";
-import {
-  runAgent,
-  type AgentOptions,
-  type AgentResult,
-  type MessagesClient,
-  type ParamsOf,
-} from "./sdk/agent-loop";
-import { runnerTools, type RunnerTool } from "./sdk/runner-tools";
-import { factsOf, isPaused, refusalFor } from "./reply";
-import { answerTurn, SOURCE, type ConversationState, type TurnCall } from "./turn";
+import type { ToContent } from "./outcome";
+import { sharedKeyOf, turnFactsOf, type Runtime, type TurnFacts } from "./runtime";
+import { answerTurn, SOURCE, type CallAnswer, type ConversationState, type TurnCall } from "./turn";
+import { refusalFor } from "./wording/refusals";
 
-export interface DispatchOptions {
-  /** Aborting it answers every unfinished call as `cancelled`. */
-  signal?: AbortSignal;
-  /** The messages so far. The cap's count, earlier answers and the keys of calls in doubt are rebuilt from them. */
-  history?: readonly HistoryMessage[];
+/** A reply of the model, as a provider's adapter has read it. */
+export interface Reply {
+  /** The object that the caller passed. It shows when one reply is dispatched twice at once. */
+  original: object;
+  message: Message;
+  ending: Ending;
+  toContent: ToContent;
 }
 
-export interface Conversation {
-  /** Undefined until the first call, if none was given. */
-  readonly id: string | undefined;
-  /** Runs the calls in a reply. Gives the next user message, or null if nothing was called. */
-  dispatch(message: AssistantMessage, options?: DispatchOptions): Promise<ToolResultMessage | null>;
-  /** Starts the cap's count again. */
-  reset(): void;
-  /** A complete agent loop. Pass `client.beta` to use the beta API. */
-  run<Client extends MessagesClient>(
-    client: Client,
-    params: ParamsOf<Client>,
-    options?: AgentOptions<Client>,
-  ): Promise<AgentResult<Client>>;
-  /** The dispatcher's tools, for one run of the SDK's `toolRunner`. It starts the cap's count again. */
-  runnerTools(): RunnerTool[];
-}
-
-export class LiveConversation implements Conversation {
+/** Answers the calls of one conversation, and keeps its state between turns. It knows no provider. */
+export class ConversationRunner {
   id: string | undefined;
   parent?: string;
   readonly #runtime: Runtime;
   readonly #state: ConversationState = { failing: new FailingTurns(), keys: new KeysInDoubt() };
-  /** The messages that are being answered. */
-  readonly #running: { message: AssistantMessage; results: Promise<ToolResultBlock[]> }[] = [];
+  readonly #running: { reply: Reply; answers: Promise<CallAnswer[]> }[] = [];
+  /** The middleware's notes that a turn has used, so that a reused call id does not get an old turn's. */
+  readonly #usedFacts = new WeakSet<TurnFacts>();
   #nextSeq = 0;
   /** Server tool calls whose results will come in a later message. */
-  #openServerCalls?: CallBlock[];
+  #openServerCalls: ToolCall[] = [];
 
   constructor(runtime: Runtime, id?: string) {
     this.#runtime = runtime;
     this.id = id;
   }
 
-  async dispatch(message: AssistantMessage, options?: DispatchOptions): Promise<ToolResultMessage | null> {
-    check(
-      isObject(message) && message.content != null,
-      "dispatch takes the model's message; await it first, or a stream's finalMessage()",
-    );
-    const twin = this.#running.find((running) => isSameMessage(running.message, message));
-    if (twin) return { role: "user", content: structuredClone(await twin.results) };
-    if (options?.history) this.restore(options.history, message);
-    const blocks = withoutAbandonedBlocks(blocksOf(message));
+  /** One answer for each call that the client must run, in order. */
+  async answer(reply: Reply, history?: readonly Message[], signal?: AbortSignal): Promise<CallAnswer[]> {
+    const duplicate = this.#running.find((running) => isSameReply(running.reply, reply));
+    if (duplicate) return structuredClone(await duplicate.answers);
+    const { message, ending, toContent } = reply;
+    if (history) this.restore(history, message);
     const firstSeq = this.#nextSeq;
-    const calls = this.#callsIn(blocks);
-    if (blocks.some(isServerBlock)) this.#recordServerTools(message, blocks, firstSeq);
-    if (isPaused(message.stop_reason)) return null;
+    const calls = this.#toTurnCalls(callsIn(message));
+    if (hasServerTools(message)) this.#recordServerTools(message, firstSeq);
+    if (ending === "paused") return [];
     if (calls.length === 0) {
-      // The model has finished, so whatever comes next answers a new message from the user.
+      // The model has finished, so its next calls answer a new message from the user.
       this.reset();
-      return null;
+      return [];
     }
-    const facts = factsOf(message, calls[0]!.id);
-    const counted = this.#state.failing.startTurn();
-    const turn = { calls, facts, counted, refusal: refusalFor(message.stop_reason), signal: options?.signal };
-    const running = { message, results: answerTurn(this.#runtime, this.#state, turn) };
+    const answers = answerTurn(this.#runtime, this.#state, {
+      calls,
+      facts: turnFactsOf(message, calls[0]!.id),
+      counted: this.#state.failing.startTurn(),
+      refusal: refusalFor(ending, message.stopReason),
+      toContent,
+      signal,
+    });
+    const running = { reply, answers };
     this.#running.push(running);
     try {
-      return { role: "user", content: await running.results };
+      return await answers;
     } finally {
       this.#running.splice(this.#running.indexOf(running), 1);
     }
+  }
+
+  /** For an SDK that passes on a turn's calls a few at a time, without their message. Gives the function to take them. */
+  startTurn(toContent: ToContent): (calls: ToolCall[], signal?: AbortSignal) => Promise<CallAnswer[]> {
+    const counted = this.#state.failing.startTurn();
+    let turn: string | undefined;
+    return (toolCalls, signal) => {
+      const calls = this.#toTurnCalls(toolCalls);
+      const seen = this.#runtime.shared?.turns.get(calls[0]!.toolUseId);
+      const known = seen && !this.#usedFacts.has(seen) ? seen : undefined;
+      if (known) this.#usedFacts.add(known);
+      const facts = { ...known, turn: (turn ??= known?.turn ?? calls[0]!.id) };
+      return answerTurn(this.#runtime, this.#state, { calls, facts, counted, toContent, signal });
+    };
   }
 
   reset(): void {
     this.#state.failing.reset();
   }
 
-  run<Client extends MessagesClient>(
-    client: Client,
-    params: ParamsOf<Client>,
-    options?: AgentOptions<Client>,
-  ) {
-    return runAgent(this, this.#definitions(), client, params, options);
-  }
-
-  runnerTools(): RunnerTool[] {
-    this.reset();
-    const used = new WeakSet<TurnFacts>();
-    return runnerTools(this.#definitions(), () => {
-      const counted = this.#state.failing.startTurn();
-      let turn: string | undefined;
-      return (blocks, signal) => {
-        const calls = this.#callsIn(blocks);
-        // The middleware has not yet seen a message that is still streaming, but may know an earlier use of its ids.
-        const seen = this.#runtime.shared?.turns.get(calls[0]!.toolUseId);
-        const known = seen && !used.has(seen) ? seen : undefined;
-        if (known) used.add(known);
-        const facts = { ...known, turn: (turn ??= known?.turn ?? calls[0]!.id) };
-        return answerTurn(this.#runtime, this.#state, { calls, facts, counted, signal });
-      };
-    });
-  }
-
-  /** Picks up where a history ends. It may already hold the `current` message. */
-  restore(history: readonly HistoryMessage[], current?: AssistantMessage): void {
-    check(Array.isArray(history), "history must be an array of messages");
+  /** Rebuilds the state from a history, which may already hold the `current` message. */
+  restore(history: readonly Message[], current?: Message): void {
     const turns = turnsIn(history);
     this.#state.failing.rebuild(turns.sinceUser);
     this.#state.keys.restore(turns.all);
-    const calls = history.flatMap(blocksOf).filter(isCallBlock);
-    const currentId = current && blocksOf(current).find(isCallBlock)?.id;
-    const position = calls.findLastIndex(({ id }) => id === currentId && isProvidersId(id));
+    const calls = history.flatMap(callsIn);
+    const currentId = current && callsIn(current)[0]?.id;
+    const position = calls.findLastIndex(({ id }) => id === currentId && isProviderId(id));
     this.#nextSeq = position < 0 ? calls.length : position;
-    if (calls[0] && isProvidersId(calls[0].id)) this.id ??= calls[0].id;
+    if (calls[0] && isProviderId(calls[0].id)) this.id ??= calls[0].id;
     if (this.id !== undefined) this.#runtime.answered.restore(this.id, turns.all.flat());
   }
 
-  #definitions() {
-    return [...this.#runtime.tools.values()].map(({ tool }) => tool.definition);
-  }
-
-  /** The calls to answer, each id once. */
-  #callsIn(blocks: JsonObject[]): TurnCall[] {
+  /** Numbers all the calls, and gives those that the client must run, each id once. */
+  #toTurnCalls(toolCalls: ToolCall[]): TurnCall[] {
     const calls = new Map<string, TurnCall>();
-    for (const block of blocks) {
-      if (!isCallBlock(block)) continue;
+    for (const call of toolCalls) {
+      const { id: toolUseId, toolset, input, unparsedInput } = call;
       const seq = this.#nextSeq++;
-      const id = eventIdOf(block.id);
+      const id = eventIdOf(toolUseId);
       const conversation = (this.id ??= id);
-      if (block.type !== "tool_use" || calls.has(block.id)) continue;
-      const toolset = asText(block.toolset_name);
-      const tool = toolNameOf(block);
-      calls.set(block.id, {
+      if (call.runsOnServer || calls.has(toolUseId)) continue;
+      const tool = toolNameOf(call);
+      calls.set(toolUseId, {
         id,
-        alias: id === block.id ? undefined : this.#aliasOf(block.id),
-        fingerprint: fingerprintOf({ tool, input: block.input }),
+        alias: id === toolUseId ? undefined : this.#aliasOf(toolUseId),
+        fingerprint: fingerprintOf({ tool, input }),
         parent: this.parent,
-        toolUseId: block.id,
+        toolUseId,
         tool,
         toolset,
-        input: block.input,
+        input,
+        unparsedInput,
         conversation,
         seq,
       });
@@ -179,39 +139,39 @@ export class LiveConversation implements Conversation {
     return alias;
   }
 
-  #recordServerTools(message: AssistantMessage, blocks: JsonObject[], firstSeq: number): void {
+  #recordServerTools(message: Message, firstSeq: number): void {
     const { clock, recorder, shared } = this.#runtime;
-    const earlier = this.#openServerCalls ?? [];
-    const content = [...earlier, ...blocks];
-    const context = {
+    const withOpenCalls = { ...message, parts: [...this.#openServerCalls, ...message.parts] };
+    const events = serverToolEvents(withOpenCalls, {
       time: clock.now(),
       conversation: this.id,
-      firstSeq: firstSeq - earlier.length,
+      firstSeq: firstSeq - this.#openServerCalls.length,
       source: SOURCE,
-    };
-    const events = serverToolEvents({ ...message, content }, context);
+    });
     for (const event of events) {
       if (shared?.observed.get(sharedKeyOf(event))) continue;
       shared?.recorded.set(sharedKeyOf(event), event.conversation);
       recorder.record({ ...event, id: eventIdOf(event.toolUseId!), parentConversation: this.parent });
     }
-    this.#openServerCalls = content
-      .filter(isCallBlock)
-      .filter((call) => isServerBlock(call) && !events.some((event) => event.toolUseId === call.id));
+    this.#openServerCalls = callsIn(withOpenCalls).filter(
+      (call) => call.runsOnServer && !events.some((event) => event.toolUseId === call.id),
+    );
   }
 }
 
-/** Mocks and local models reuse ids, with all else the same, in other conversations and in later runs. */
+/** Mocks and local models reuse their ids across conversations and runs, so those cannot name an event. */
 function eventIdOf(toolUseId: string): string {
-  return isProvidersId(toolUseId) ? toolUseId : randomUUID();
+  return isProviderId(toolUseId) ? toolUseId : randomUUID();
 }
 
-function isSameMessage(one: AssistantMessage, other: AssistantMessage): boolean {
-  const callsOf = (message: AssistantMessage) =>
-    fingerprintOf({ tool: "", input: blocksOf(message).filter(isCallBlock) });
-  return one === other || (one.id !== undefined && one.id === other.id && callsOf(one) === callsOf(other));
+function isSameReply(one: Reply, other: Reply): boolean {
+  if (one.original === other.original) return true;
+  const callsOf = ({ message }: Reply) => fingerprintOf({ tool: "", input: callsIn(message) });
+  return (
+    one.message.id !== undefined && one.message.id === other.message.id && callsOf(one) === callsOf(other)
+  );
 }
 
-function isServerBlock(block: JsonObject): boolean {
-  return block.type !== "tool_use" && block.type !== "text" && (isCallBlock(block) || isResultBlock(block));
+function hasServerTools({ parts }: Message): boolean {
+  return parts.some((part) => part.kind === "result" || (part.kind === "call" && part.runsOnServer));
 }

@@ -3,11 +3,11 @@ import { MAX_TIMER_MS } from "../core/backoff";
 import type { ToolDefinition } from "../core/event";
 import { fieldName } from "../core/pointer";
 import { LOOP_TURNS } from "../core/runs";
+import type { ApiTool, ApiToolOptions } from "../formats/anthropic/types";
 import { apiRefusals } from "../schema/api-rules";
 import { createChecker } from "../schema/checker";
 import { toStrictSchema } from "../schema/strict";
 import { propertiesOf, type Schema } from "../schema/walk";
-import type { ApiTool, ApiToolOptions } from "./api-types";
 import { jsonSchemaParser, standardSchemaParser, type InputParser } from "./input-parser";
 
 export interface ToolContext {

@@ -1,15 +1,16 @@
 import QuickLRU from "quick-lru";
+import { conversationName } from "../core/conversation-name";
+import type { ApiTool, HistoryMessage } from "../formats/anthropic/types";
 import { check, type RecordingOptions } from "../recorder/options";
 import { controlsOf, Recorder, type Recording } from "../recorder/recorder";
 import { strictLimitWarnings } from "../schema/strict";
 import { AnsweredCalls } from "./answered-calls";
-import type { ApiTool, HistoryMessage } from "./api-types";
+import { AnthropicConversation, readHistory, type Conversation } from "./anthropic/conversation";
+import { middlewareFor, type Middleware } from "./anthropic/middleware";
 import { systemClock, type Clock } from "./clock";
-import { LiveConversation, type Conversation } from "./conversation";
-import { conversationName } from "../messages/conversation-name";
+import { ConversationRunner } from "./conversation";
 import type { Tool } from "./define-tool";
 import type { Runtime } from "./runtime";
-import { middlewareFor, type Middleware } from "./sdk/middleware";
 
 export interface DispatcherOptions extends RecordingOptions {
   tools: readonly Tool[];
@@ -70,10 +71,15 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     answered: new AnsweredCalls(),
     aliased: new QuickLRU({ maxSize: REMEMBERED_CALLS }),
   };
-  const conversations = new QuickLRU<string, LiveConversation>({ maxSize: REMEMBERED_CONVERSATIONS });
+  const conversations = new QuickLRU<string, AnthropicConversation>({ maxSize: REMEMBERED_CONVERSATIONS });
 
-  function conversationNamed(id: string): LiveConversation {
-    const conversation = conversations.get(id) ?? new LiveConversation(runtime, id);
+  // The caller may change `definitions`, so conversations get a list of their own.
+  const ownDefinitions = [...definitions];
+  const start = (id?: string) =>
+    new AnthropicConversation(new ConversationRunner(runtime, id), ownDefinitions);
+
+  function conversationNamed(id: string): AnthropicConversation {
+    const conversation = conversations.get(id) ?? start(id);
     conversations.set(id, conversation);
     return conversation;
   }
@@ -83,9 +89,9 @@ export function createDispatcher(options: DispatcherOptions): Dispatcher {
     definitions,
     conversation(id, { history, parent } = {}) {
       const name = conversationName(id);
-      const conversation = name === undefined ? new LiveConversation(runtime) : conversationNamed(name);
-      conversation.parent ??= conversationName(parent);
-      if (history) conversation.restore(history);
+      const conversation = name === undefined ? start() : conversationNamed(name);
+      conversation.runner.parent ??= conversationName(parent);
+      if (history) conversation.runner.restore(readHistory(history));
       return conversation;
     },
     middleware() {

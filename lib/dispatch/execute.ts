@@ -1,13 +1,11 @@
-import { isObject } from "../core/json";
+import { asText, isObject } from "../core/json";
 import type { Redactor } from "../core/redact";
-import { asText } from "../messages/blocks";
 import type { Clock } from "./clock";
 import { Deadline } from "./deadline";
 import type { Tool, ToolContext } from "./define-tool";
-import { failureOfMcpResult } from "./mcp-content";
-import type { Failure, Outcome } from "./outcome";
-import { toContent } from "./result-content";
+import type { Failure, Outcome, ToContent } from "./outcome";
 import { retryWaitMs } from "./retry";
+import { failureOfMcpResult } from "./returned-failure";
 import { failureOfThrown } from "./thrown";
 import { cancelled, timedOut, unusableResult } from "./wording/refusals";
 
@@ -19,17 +17,18 @@ export interface Call {
   input: unknown;
 }
 
-export interface Surroundings {
+export interface ExecuteOptions {
   clock: Clock;
   redactor: Redactor;
+  toContent: ToContent;
+  signal?: AbortSignal;
 }
 
 /** Validates, runs and retries one call. Settles by its deadline and never rejects, whatever the tool does. */
 export function execute(
   tool: Tool,
   call: Call,
-  { clock, redactor }: Surroundings,
-  signal?: AbortSignal,
+  { clock, redactor, toContent, signal }: ExecuteOptions,
 ): Promise<Outcome> {
   if (signal?.aborted) return Promise.resolve({ failure: cancelled(tool.name, false) });
   return new Promise((resolve) => {
@@ -72,6 +71,8 @@ export function execute(
     function outcomeOfReturn(returned: unknown): Outcome {
       try {
         if (returned instanceof Error) return { failure: explain(returned), attempts };
+        if (isUnread(returned))
+          throw new TypeError("The tool returned a Response or a stream. Read it, and return its content.");
         return { content: toContent(returned, tool.maxResultLength, redactor), attempts };
       } catch (thrown) {
         return { failure: unusableResult(tool.name, explain(thrown)), attempts };
@@ -85,6 +86,11 @@ export function execute(
 
     attemptAll().then(finish, (thrown) => finish({ failure: explain(thrown), attempts }));
   });
+}
+
+/** A Response or a stream is `{}`, which the model would take for an empty result. */
+function isUnread(value: unknown): boolean {
+  return isObject(value) && (Symbol.asyncIterator in value || typeof value.arrayBuffer === "function");
 }
 
 export function modelKeyOf({ idempotencyKeyField }: Tool, input: unknown): string | undefined {

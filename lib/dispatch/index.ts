@@ -1,7 +1,7 @@
 export type { FailureClass } from "../core/classes";
 export type { CallEvent } from "../core/event";
 export type { RedactionOptions } from "../core/redact";
-export { withoutAbandonedBlocks } from "../messages/fallback";
+export { withoutAbandonedBlocks } from "../formats/anthropic/fallback";
 export type { InputPolicy, RecordingOptions } from "../recorder/options";
 export type { DropReason, RecordingStats } from "../recorder/ledger";
 export type { FlushOptions, Recording } from "../recorder/recorder";
@@ -12,9 +12,9 @@ export type {
   HistoryMessage,
   ToolResultBlock,
   ToolResultMessage,
-} from "./api-types";
+} from "../formats/anthropic/types";
 export type { Clock } from "./clock";
-export type { Conversation, DispatchOptions } from "./conversation";
+export type { Conversation, DispatchOptions } from "./anthropic/conversation";
 export { defineTool, type CapOptions, type Tool, type ToolContext, type ToolOptions } from "./define-tool";
 export {
   createDispatcher,
@@ -29,7 +29,7 @@ export {
   type ResponseFailureOptions,
 } from "./http/failure-from-response";
 export { SUME_CODES } from "./http/sume";
-export type { AgentOptions, AgentResult, MessagesClient, PendingCall } from "./sdk/agent-loop";
-export { CONVERSATION_HEADER, createMiddleware, type Middleware } from "./sdk/middleware";
-export type { RunnerTool } from "./sdk/runner-tools";
+export type { AgentOptions, AgentResult, MessagesClient, PendingCall } from "./anthropic/agent-loop";
+export { CONVERSATION_HEADER, createMiddleware, type Middleware } from "./anthropic/middleware";
+export type { RunnerTool } from "./anthropic/runner-tools";
 export { ToolFailure, type ToolFailureOptions } from "./tool-failure";

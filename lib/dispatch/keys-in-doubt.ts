@@ -1,9 +1,8 @@
 import { blameOf, type FailureClass } from "../core/classes";
-import { textOf } from "../messages/blocks";
+import { isProviderId } from "../core/ids";
 import { fingerprintOf } from "./fingerprint";
 import { classOfPast, type PastCall } from "./history";
 import { isTransient, type Outcome } from "./outcome";
-import { isProvidersId } from "./providers-id";
 import { saysNotRun } from "./wording/refusals";
 
 const REMEMBERED_KEYS = 200;
@@ -44,7 +43,7 @@ export class KeysInDoubt {
       const fingerprints = turn.map(fingerprintOf);
       const keys = fingerprints.map((fingerprint) => past.take(fingerprint));
       turn.forEach((call, index) => {
-        const isFirstDoubt = () => isProvidersId(call.toolUseId) && seemsInDoubt(call);
+        const isFirstDoubt = () => isProviderId(call.toolUseId) && seemsInDoubt(call);
         if (!call.isError) settled.add(keys[index]);
         else if (keys[index] || isFirstDoubt())
           past.keep(fingerprints[index]!, keys[index] ?? call.toolUseId);
@@ -59,5 +58,5 @@ export class KeysInDoubt {
 
 /** Text that shows no class is taken to be in doubt: a reused key costs less than a second payment. */
 function seemsInDoubt(call: PastCall): boolean {
-  return !saysNotRun(textOf(call.content)) && !isRefusal(classOfPast(call)!);
+  return !saysNotRun(call.text) && !isRefusal(classOfPast(call)!);
 }

@@ -1,5 +1,5 @@
 import type { FailureClass } from "../core/classes";
-import type { ContentBlock } from "./api-types";
+import type { Redactor } from "../core/redact";
 import type { ToolFailureOptions } from "./tool-failure";
 
 /** A failure as plain data, which is safe to read whatever was thrown. */
@@ -14,9 +14,21 @@ export interface Failure extends Omit<ToolFailureOptions, "cause"> {
   mayHaveActed?: boolean;
 }
 
+/** Text, or content blocks in the format of the provider that made the call. */
+export type Content = string | object[];
+
+/** A provider's adapter supplies this, to turn what a tool returned into content. It throws if it cannot. */
+export type ToContent = (returned: unknown, maxLength: number, redactor: Redactor) => Content;
+
+/** What the model is told about one call. */
+export interface Answer {
+  content: Content;
+  isError: boolean;
+}
+
 export interface Outcome {
   /** Exactly one of these two is set. */
-  content?: string | ContentBlock[];
+  content?: Content;
   failure?: Failure;
   /** Absent when the tool did not run. */
   attempts?: number;

@@ -1,5 +1,10 @@
+import { classify } from "../core/classify";
 import { isObject, parseJson } from "../core/json";
+import { LIMITS } from "../core/limits";
+import { cut } from "../core/text";
 import { findUnflaggedFailure, type ToolResult, type UnflaggedFailure } from "../core/unflagged";
+import { errorTextOfMcpResult, isMcpResult } from "../formats/mcp/result";
+import { ToolFailure } from "./tool-failure";
 
 const EXAMINED_LENGTH = 2_000;
 const ERROR_OBJECT_LENGTH = 20_000;
@@ -34,4 +39,12 @@ function isErrorObject(text: string): boolean {
     keys.some((key) => FAILURE_MEMBER.test(key)) &&
     keys.every((key) => FAILURE_MEMBER.test(key) || ERROR_MEMBER.test(key))
   );
+}
+
+/** The failure that an MCP tool's result reports, if `value` is one that does. */
+export function failureOfMcpResult(value: unknown, tool: string): ToolFailure | undefined {
+  if (!isMcpResult(value) || value.isError !== true) return undefined;
+  const message = errorTextOfMcpResult(value);
+  const failureClass = classify({ tool, isError: true, message: cut(message, LIMITS.messageLength) });
+  return new ToolFailure(failureClass ?? "unknown", message);
 }

@@ -2,6 +2,7 @@ import type QuickLRU from "quick-lru";
 import type { CallEvent } from "../core/event";
 import { isGloballyUniqueId } from "../core/ids";
 import type { Redactor } from "../core/redact";
+import type { Message } from "../formats/message";
 import type { Recorder } from "../recorder/recorder";
 import type { AnsweredCalls } from "./answered-calls";
 import type { Clock } from "./clock";
@@ -9,6 +10,10 @@ import type { Tool } from "./define-tool";
 
 /** What the model's message says of all the calls in it. */
 export type TurnFacts = Pick<CallEvent, "turn" | "model" | "stopReason" | "usage">;
+
+export function turnFactsOf({ id, model, stopReason, usage }: Message, firstCallId: string): TurnFacts {
+  return { turn: id ?? firstCallId, model, stopReason, usage };
+}
 
 /** What a dispatcher and its middleware tell each other. */
 export interface SharedCalls {

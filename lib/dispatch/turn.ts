@@ -5,15 +5,13 @@ import { LIMITS } from "../core/limits";
 import { withoutInputSecrets } from "../core/mask-values";
 import { effectOfCall } from "../core/runs";
 import { cut, wellFormed } from "../core/text";
-import { textOf } from "../messages/blocks";
-import type { Answer, AnsweredCall, AnsweredCalls } from "./answered-calls";
-import type { ToolResultBlock } from "./api-types";
+import { textOf } from "../formats/content-text";
+import type { AnsweredCall, AnsweredCalls } from "./answered-calls";
 import { strikesOf, type CountedTurn, type FailingTurns } from "./cap";
 import { DEFAULT_CAP } from "./define-tool";
 import { execute, modelKeyOf } from "./execute";
 import { isInDoubt, type KeysInDoubt } from "./keys-in-doubt";
-import type { Failure, Outcome } from "./outcome";
-import { unparsedTextOf } from "./reply";
+import type { Answer, Failure, Outcome, ToContent } from "./outcome";
 import { findReturnedFailure } from "./returned-failure";
 import { sharedKeyOf, type Runtime, type TurnFacts } from "./runtime";
 import { errorText } from "./wording/error-text";
@@ -30,6 +28,7 @@ export interface TurnCall {
   tool: string;
   toolset?: string;
   input: unknown;
+  unparsedInput?: string;
   conversation: string;
   parent?: string;
   seq: number;
@@ -47,8 +46,11 @@ export interface Turn {
   counted: CountedTurn;
   /** The answer to every call, when the message forbids running any. */
   refusal?: Failure;
+  toContent: ToContent;
   signal?: AbortSignal;
 }
+
+export type CallAnswer = Answer & Pick<TurnCall, "toolUseId" | "toolset">;
 
 interface Finished {
   call: TurnCall;
@@ -63,7 +65,7 @@ export async function answerTurn(
   runtime: Runtime,
   { failing, keys }: ConversationState,
   turn: Turn,
-): Promise<ToolResultBlock[]> {
+): Promise<CallAnswer[]> {
   const answer = (call: TurnCall) => answerCall(runtime, keys, turn, call);
   const finished = await pMap(
     turn.calls,
@@ -71,7 +73,7 @@ export async function answerTurn(
     { concurrency: runtime.concurrency },
   );
   turn.counted.add(finished.map(({ event }) => event).filter((event) => event !== undefined));
-  return finished.map((each) => resultOf(runtime, failing, each));
+  return finished.map((each) => withCapWarning(runtime, failing, each));
 }
 
 /** A call that comes again under its provider's id gets the answer that it had, and is not recorded again. */
@@ -98,7 +100,7 @@ function answerOnce(
 }
 
 function answerToRepeat({ answer }: { answer: Answer }): Answer | undefined {
-  return answer.is_error && saysNotRun(answer.content as string) ? undefined : answer;
+  return answer.isError && saysNotRun(answer.content as string) ? undefined : answer;
 }
 
 async function answerCall(
@@ -115,8 +117,8 @@ async function answerCall(
   if (failure && (keyInDoubt !== undefined || isInDoubt(outcome)))
     keys.keep(call.fingerprint, idempotencyKey);
   const answer = failure
-    ? { content: textFor(runtime, call, failure), is_error: true }
-    : { content: content! };
+    ? { content: textFor(runtime, call, failure), isError: true }
+    : { content: content!, isError: false };
   const event = eventOf(runtime, turn.facts, call, outcome, answer, startedAt);
   runtime.recorder.record(event, failure?.plainCause);
   runtime.shared?.recorded.set(sharedKeyOf(call), call.conversation);
@@ -129,17 +131,22 @@ function outcomeOf(
   call: TurnCall,
   idempotencyKey: string,
 ): Outcome | Promise<Outcome> {
-  const { toolUseId, conversation, input } = call;
+  const { toolUseId, conversation, input, unparsedInput } = call;
   const tool = runtime.tools.get(call.tool)?.tool;
   const streak = turn.counted.before(call.tool);
   if (strikesOf(streak) >= (tool?.cap ?? DEFAULT_CAP).stopAfter)
     return { failure: blocked(call.tool, streak.turns) };
-  const unparsed = unparsedTextOf(input);
-  const detail = runtime.recorder.settings.recordInputs === "never" ? undefined : unparsed;
+  const detail = runtime.recorder.settings.recordInputs === "never" ? undefined : unparsedInput;
   if (turn.refusal) return { failure: { ...turn.refusal, detail } };
   if (!tool) return { failure: unknownTool(call.tool, [...runtime.tools.keys()]) };
-  if (unparsed !== undefined) return { failure: { ...notJson(), detail } };
-  return execute(tool, { idempotencyKey, toolUseId, conversation, input }, runtime, turn.signal);
+  if (unparsedInput !== undefined) return { failure: { ...notJson(), detail } };
+  const options = {
+    clock: runtime.clock,
+    redactor: runtime.redactor,
+    toContent: turn.toContent,
+    signal: turn.signal,
+  };
+  return execute(tool, { idempotencyKey, toolUseId, conversation, input }, options);
 }
 
 function eventOf(
@@ -159,7 +166,7 @@ function eventOf(
     at: timestamp(startedAt),
     isError: failure !== undefined,
     // Text that is not JSON has no fields to find fault with. It is in the detail.
-    input: unparsedTextOf(call.input) === undefined ? call.input : undefined,
+    input: call.unparsedInput === undefined ? call.input : undefined,
     toolUseId: call.toolUseId,
     toolVersion: known?.version,
     turn: facts.turn,
@@ -189,13 +196,12 @@ function eventOf(
   return event;
 }
 
-function resultOf(
+function withCapWarning(
   runtime: Runtime,
   failing: FailingTurns,
   { call, answer, failure }: Finished,
-): ToolResultBlock {
-  const result: ToolResultBlock = { type: "tool_result", tool_use_id: call.toolUseId, ...answer };
-  if (call.toolset) result.toolset_name = call.toolset;
+): CallAnswer {
+  const result = { toolUseId: call.toolUseId, toolset: call.toolset, ...answer };
   if (!failure || effectOfCall(failure.class) !== "fault") return result;
   const { warnAt, stopAfter } = runtime.tools.get(call.tool)?.tool.cap ?? DEFAULT_CAP;
   const streak = failing.of(call.tool);

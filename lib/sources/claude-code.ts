@@ -1,15 +1,15 @@
 import QuickLRU from "quick-lru";
 import type { CallEvent } from "../core/event";
 import { aliasOfMockId } from "../core/ids";
-import { canonicalJson, isObject, type JsonObject } from "../core/json";
-import { asText } from "../messages/blocks";
-import { byPosition, type Thread } from "../messages/pairer";
-import type { Format, FormatContext } from "./format";
+import { asText, canonicalJson, isObject, type JsonObject } from "../core/json";
+import { readMessage } from "../formats/anthropic/read";
+import { byPosition, type Thread } from "../formats/pairing/pairer";
+import type { LogContext, LogFormat } from "./log-format";
 
 const REMEMBERED = 2_000;
 
 /** The transcripts that Claude Code keeps under `~/.claude/projects`. */
-export const claudeCodeTranscript: Format = {
+export const claudeCodeTranscript: LogFormat = {
   name: "claude-code",
   recognises: (record) =>
     typeof record.type === "string" &&
@@ -31,7 +31,7 @@ export const claudeCodeTranscript: Format = {
 };
 
 /** The output of `claude --output-format stream-json`, and the Agent SDK's messages. */
-export const streamJson: Format = {
+export const streamJson: LogFormat = {
   name: "stream-json",
   recognises: (record) => typeof record.type === "string" && typeof record.session_id === "string",
   open(context) {
@@ -40,7 +40,7 @@ export const streamJson: Format = {
   },
 };
 
-function createEntryReader(context: FormatContext, source: string) {
+function createEntryReader(context: LogContext, source: string) {
   const threads = new QuickLRU<string, Thread>({ maxSize: REMEMBERED });
   return (entry: JsonObject, session: string | undefined, agent: string | undefined): void => {
     const { message } = entry;
@@ -49,11 +49,11 @@ function createEntryReader(context: FormatContext, source: string) {
     const parentConversation = agent && session;
     const thread = threads.get(conversation) ?? { conversation, parentConversation, nextSeq: 0 };
     threads.set(conversation, thread);
-    const { time, estimated } = context.momentOf(entry.timestamp);
+    const { time, estimated } = context.timestampOf(entry.timestamp);
     const place = byPosition(thread, () =>
       canonicalJson([entry.uuid ?? [conversation, thread.nextSeq], message.content]),
     );
-    const events = context.pairer.read(message, { time, estimated, thread, source, place });
+    const events = context.pairer.read(readMessage(message), { time, estimated, thread, source, place });
     for (const event of events) {
       if (wasRefusedPermission(entry, event)) event.class = "declined";
       event.alias = aliasOfMockId(event.toolUseId, { same: "conversation" });

@@ -1,18 +1,17 @@
 import type { CallEvent } from "../core/event";
-import { isObject, type JsonObject } from "../core/json";
-import { asText } from "../messages/blocks";
-import { definitionsOf } from "../messages/definitions";
-import type { Format, FormatContext } from "./format";
+import { asText, isObject, type JsonObject } from "../core/json";
+import { readDefinitions } from "../formats/definitions";
+import type { LogContext, LogFormat } from "./log-format";
 import { versionsByName } from "./tools-file";
 
 /** toolfault's own events: one a record, or in the batches that the recorder writes. */
-export const eventFile: Format = {
+export const eventFile: LogFormat = {
   name: "toolfault",
   recognises: (record) =>
     isBatch(record) || ("tool" in record && ("isError" in record || "conversation" in record)),
   open: (context) => (record) => {
     const project = asText(record.project);
-    const tools = definitionsOf(record.tools);
+    const tools = readDefinitions(record.tools);
     context.define(tools, project);
     // The events are sent in other batches than they came in, so they must name their batch's definitions.
     const versions = versionsByName(tools);
@@ -34,7 +33,7 @@ function isBatch(record: JsonObject): record is JsonObject & { events: unknown[]
 const TEXT_FIELDS = ["message", "detail", "errorCode", "requestId"];
 
 /** Checks only what cleaning relies on. The server judges the rest, and names what it rejects. */
-function eventOf(item: unknown, context: FormatContext): CallEvent | undefined {
+function eventOf(item: unknown, context: LogContext): CallEvent | undefined {
   if (!isObject(item)) return void context.refuse("an event is not an object");
   const event = Object.fromEntries(
     Object.entries(item).filter(([key, value]) => key !== "project" && (value !== null || key === "input")),
@@ -43,6 +42,6 @@ function eventOf(item: unknown, context: FormatContext): CallEvent | undefined {
   if (notText) return void context.refuse(`an event's "${notText}" is not a string`);
   if (!Array.isArray(event.altered)) delete event.altered;
   event.allowed = Array.isArray(event.allowed) ? event.allowed.map(String) : undefined;
-  const { time, estimated } = context.momentOf(event.at);
+  const { time, estimated } = context.timestampOf(event.at);
   return { ...event, at: new Date(time).toISOString(), ...(estimated && { atEstimated: true }) } as CallEvent;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { CallEvent } from "../core/event";
-import { assistant, call, fullId, result, user } from "../messages/testing/messages";
+import { assistant, call, fullId, result, user } from "../formats/testing/messages";
 import { createPairers, LogReader } from "./log-reader";
 import { jsonLines, transcriptCall } from "./testing/logs";
 

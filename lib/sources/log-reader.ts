@@ -1,18 +1,18 @@
 import { cleanEvent } from "../core/clean-event";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { isObject, type JsonObject } from "../core/json";
-import { ExchangePairer } from "../messages/exchanges";
-import { Pairer, type Moment } from "../messages/pairer";
+import { ExchangePairer } from "../formats/pairing/exchanges";
+import { Pairer, type Timestamp } from "../formats/pairing/pairer";
 import { claudeCodeTranscript, streamJson } from "./claude-code";
 import { eventFile } from "./event-file";
-import type { Format, FormatContext } from "./format";
 import { RecordSplitter } from "./json/records";
+import type { LogContext, LogFormat } from "./log-format";
 import { otlpFile } from "./otlp/reader";
 import { requestLog } from "./request-log";
 import { parseTime, timeProblem } from "./time";
 import { holdsToolDefinitions } from "./tools-file";
 
-const FORMATS = [eventFile, requestLog, claudeCodeTranscript, streamJson, otlpFile];
+const LOG_FORMATS = [eventFile, requestLog, claudeCodeTranscript, streamJson, otlpFile];
 
 /** Where a reader puts what it finds. */
 export interface LogSink {
@@ -30,7 +30,7 @@ export interface Problem {
   count: number;
 }
 
-export type Pairers = Pick<FormatContext, "pairer" | "exchanges">;
+export type Pairers = Pick<LogContext, "pairer" | "exchanges">;
 
 export function createPairers(): Pairers {
   const pairer = new Pairer();
@@ -45,8 +45,8 @@ export class LogReader {
   /** When the file was last written: the time of calls that have none. */
   fileTime: number;
 
-  readonly #context: FormatContext;
-  readonly #readers = new Map<Format, (record: JsonObject) => void>();
+  readonly #context: LogContext;
+  readonly #readers = new Map<LogFormat, (record: JsonObject) => void>();
   #line = 0;
   #lastTime: number | undefined;
   #holdsTools = false;
@@ -59,7 +59,7 @@ export class LogReader {
     });
     this.#context = {
       ...pairers,
-      momentOf: (stated) => this.#momentOf(stated),
+      timestampOf: (stated) => this.#timestampOf(stated),
       refuse: (cause) => this.#note("badLines", cause),
       define: (tools, project) => sink.tools(tools, project),
       emit: (events, project) => {
@@ -87,7 +87,7 @@ export class LogReader {
 
   #read(value: unknown, line: number): void {
     this.#line = line;
-    const format = isObject(value) ? FORMATS.find((candidate) => candidate.recognises(value)) : undefined;
+    const format = isObject(value) ? LOG_FORMATS.find((candidate) => candidate.recognises(value)) : undefined;
     if (!format) {
       this.#holdsTools ||= holdsToolDefinitions(value);
       return this.#note("otherRecords", "a record of no known format is left out");
@@ -103,7 +103,7 @@ export class LogReader {
     }
   }
 
-  #momentOf(stated: unknown): Moment {
+  #timestampOf(stated: unknown): Timestamp {
     const time = parseTime(stated);
     if (time !== undefined) return { time: (this.#lastTime = time) };
     if (stated != null) this.#note("badTimes", `${timeProblem(stated)}, so an estimate is used`);

@@ -1,54 +1,49 @@
-import { isObject, type JsonObject } from "../core/json";
-import type { Exchange } from "../messages/exchanges";
-import type { Format } from "./format";
-import { fromChatRequest, fromChatResponse, isChatRequest } from "./openai-chat";
+import { isObject, objectsIn, type JsonObject } from "../core/json";
+import type { Exchange } from "../formats/pairing/exchanges";
+import { WIRE_FORMATS } from "../formats/wire-formats";
+import type { LogFormat } from "./log-format";
 
 let logsOpened = 0;
 
-/** Request bodies of the Messages API or of Chat Completions, bare or wrapped, with or without responses. */
-export const requestLog: Format = {
+/** Request bodies in any wire format, bare or wrapped, with or without their replies. */
+export const requestLog: LogFormat = {
   name: "request-log",
-  recognises: (record) => requestIn(record) !== undefined || isResponse(record),
+  recognises: (record) => requestIn(record) !== undefined || findBody([record], "isReply") !== undefined,
   open(context) {
     const log = String(logsOpened++);
-    let unreplied: Exchange | undefined;
+    let awaitingReply: Exchange | undefined;
     return (record) => {
-      const moment = context.momentOf(record.timestamp ?? record.time ?? record.created_at ?? record.created);
-      const request = requestIn(record);
-      if (request) {
-        const isChat = isChatRequest(request);
-        const source = isChat ? "openai-chat" : "messages-api";
-        unreplied = context.exchanges.request(isChat ? fromChatRequest(request) : request, {
-          ...moment,
-          source,
-          log,
-        });
-        context.define(unreplied.tools);
-        context.emit(unreplied.events);
+      const moment = context.timestampOf(
+        record.timestamp ?? record.time ?? record.created_at ?? record.created,
+      );
+      const sent = requestIn(record);
+      if (sent) {
+        const request = sent.format.readRequest(sent.body);
+        awaitingReply = context.exchanges.request(request, { ...moment, source: sent.format.source, log });
+        context.define(request.tools);
+        context.emit(awaitingReply.events);
       }
-      const response = [record, record.response, bodyOf(record.response)].filter(isObject).find(isResponse);
-      if (!response || !unreplied) return;
-      context.emit(unreplied.respond(fromChatResponse(response) ?? response, moment));
-      unreplied = undefined;
+      const reply = findBody([record, record.response, bodyOf(record.response)], "isReply");
+      if (!reply || !awaitingReply) return;
+      context.emit(awaitingReply.respond(reply.format.readReply(reply.body), moment));
+      awaitingReply = undefined;
     };
   },
 };
 
-function requestIn(record: JsonObject): JsonObject | undefined {
-  const candidates = [record, record.request, bodyOf(record.request), record.body, record.params];
-  return candidates
-    .filter(isObject)
-    .find(({ messages }) => Array.isArray(messages) && messages.some(hasRole));
+function requestIn(record: JsonObject) {
+  return findBody([record, record.request, bodyOf(record.request), record.body, record.params], "isRequest");
 }
 
-function hasRole(message: unknown): boolean {
-  return isObject(message) && typeof message.role === "string";
+/** The first candidate that a wire format recognises, with that format. */
+function findBody(candidates: unknown[], test: "isRequest" | "isReply") {
+  for (const body of objectsIn(candidates)) {
+    const format = WIRE_FORMATS.find((each) => each[test](body));
+    if (format) return { format, body };
+  }
+  return undefined;
 }
 
 function bodyOf(wrapper: unknown): unknown {
   return isObject(wrapper) ? wrapper.body : undefined;
-}
-
-function isResponse(record: JsonObject): boolean {
-  return (record.type === "message" && record.role === "assistant") || Array.isArray(record.choices);
 }

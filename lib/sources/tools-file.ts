@@ -1,7 +1,7 @@
 import type { ToolDefinition } from "../core/event";
 import { toolVersionOf } from "../core/ids";
-import { isObject, type JsonObject } from "../core/json";
-import { definitionsOf } from "../messages/definitions";
+import { isObject } from "../core/json";
+import { readDefinitions } from "../formats/definitions";
 import { RecordSplitter } from "./json/records";
 import { fileProblem, textStream } from "./text-stream";
 
@@ -36,7 +36,7 @@ export function parseToolsFile(text: string): ToolsFile {
 
   const file: ToolsFile = { tools: [], notes: [] };
   entries.forEach((entry, index) => {
-    const [tool] = isObject(entry) ? definitionsOf([toAnthropicTool(entry)]) : [];
+    const [tool] = readDefinitions([entry]);
     if (tool) file.tools.push(tool);
     else file.notes.push(`entry ${index + 1} is left out: it needs a name and an input schema`);
   });
@@ -47,20 +47,13 @@ export function parseToolsFile(text: string): ToolsFile {
 }
 
 export function holdsToolDefinitions(value: unknown): boolean {
-  return definitionsOf(entriesOf(value).filter(isObject).map(toAnthropicTool)).length > 0;
+  return readDefinitions(entriesOf(value)).length > 0;
 }
 
 function entriesOf(value: unknown): unknown[] {
   if (!isObject(value)) return [value];
   const list = value.tools ?? value.functions ?? (isObject(value.result) ? value.result.tools : undefined);
   return Array.isArray(list) ? list : [value];
-}
-
-export function toAnthropicTool(entry: JsonObject): JsonObject {
-  const tool = isObject(entry.function) ? entry.function : entry;
-  // OpenAI lets a function that takes nothing leave its schema out.
-  const none = entry.type === "function" ? { type: "object", properties: {} } : undefined;
-  return { ...tool, input_schema: tool.input_schema ?? tool.inputSchema ?? tool.parameters ?? none };
 }
 
 /** A name that has several versions is left out, as nothing says which one a call used. */

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { fullId } from "../../messages/testing/messages";
+import { fullId } from "../../formats/testing/messages";
 import { toolVersionOf } from "../../core/ids";
 import { jsonLines, transcriptCall } from "../../sources/testing/logs";
 import { importPaths, type ImportOptions } from "./import-paths";

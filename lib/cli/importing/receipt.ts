@@ -1,5 +1,5 @@
 import { plural } from "../../core/text";
-import type { PairingCounts } from "../../messages/pairer";
+import type { PairingCounts } from "../../formats/pairing/pairer";
 
 export interface ImportReceipt extends PairingCounts {
   /** Files that were recognised as logs. */

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "../../core/json";
 import type { RecordingOptions } from "../../recorder/options";
 import { Recorder } from "../../recorder/recorder";
 import { LineSplitter } from "../../sources/json/lines";
-import { McpSession } from "../../sources/mcp-session";
+import { McpSession } from "../../formats/mcp/session";
 import { exitLike, relay, type Ending } from "./relay";
 
 /** Clients wait about two seconds for a server to exit. What is not sent by then stays in the spool. */

@@ -1,6 +1,5 @@
-import { isObject, parseJson, type JsonObject } from "../../core/json";
+import { asText, isObject, parseJson, type JsonObject } from "../../core/json";
 import { cut } from "../../core/text";
-import { asText } from "../../messages/blocks";
 
 /** What the body of a failed response says. */
 export interface ErrorBody {

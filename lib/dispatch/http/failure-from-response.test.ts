@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { failureFromResponse, SUME_CODES } from "..";
 import { harness, toolThat } from "../testing/harness";
+import { failureFromResponse, SUME_CODES } from "..";
 
 const sume = (status: number, code: string, more = {}) =>
   Response.json({ error: { code, message: "Said by Sume.", request_id: "req_1", ...more } }, { status });

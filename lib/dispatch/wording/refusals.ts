@@ -1,4 +1,5 @@
 import { cut, plural } from "../../core/text";
+import type { Ending } from "../../formats/message";
 import { listSome } from "../../schema/describe";
 import { nearestName } from "../../schema/nearest";
 import type { Failure } from "../outcome";
@@ -18,19 +19,28 @@ export function unknownTool(name: string, known: readonly string[]): Failure {
   };
 }
 
-export function truncated(): Failure {
-  return {
-    class: "truncated",
-    cause: "Your message was cut off at the token limit, so this call may be incomplete and was not run.",
-    next: "Send it again with less input, or split it into smaller calls.",
-  };
-}
-
-export function brokeStrictSchema(): Failure {
-  return {
-    class: "invalid_input",
-    cause: "Your message broke a strict schema and was discarded, so this call was not run.",
-  };
+/** Why the calls of a reply must not run, if they must not. */
+export function refusalFor(ending: Ending, stopReason = ""): Failure | undefined {
+  switch (ending) {
+    case "awaits_results":
+      return undefined;
+    case "cut_off":
+      return {
+        class: "truncated",
+        cause: "Your message was cut off at the token limit, so this call may be incomplete and was not run.",
+        next: "Send it again with less input, or split it into smaller calls.",
+      };
+    case "broke_schema":
+      return {
+        class: "invalid_input",
+        cause: "Your message broke a strict schema and was discarded, so this call was not run.",
+      };
+    default:
+      return {
+        class: "cancelled",
+        cause: `This call was not run, because the message ended with ${cut(stopReason, 60)}.`,
+      };
+  }
 }
 
 export function notJson(): Failure {
@@ -38,13 +48,6 @@ export function notJson(): Failure {
     class: "invalid_input",
     cause: "Invalid input: it is not a valid JSON object, so the call was not run.",
     next: "Send it again as valid JSON, with quotes and line breaks inside strings escaped.",
-  };
-}
-
-export function notAsked(stopReason: string): Failure {
-  return {
-    class: "cancelled",
-    cause: `This call was not run, because the message ended with ${cut(stopReason, 60)}.`,
   };
 }
 

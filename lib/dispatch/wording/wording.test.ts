@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { toolVersionOf } from "../../core/ids";
 import { vacantAddress } from "../../recorder/testing/receiver";
-import { defineTool, ToolFailure } from "..";
 import { asking, harness, throwing, toolThat, use } from "../testing/harness";
+import { defineTool, ToolFailure } from "..";
 
 const orders = z.strictObject({
   customer_id: z.string().regex(/^CUS-\d{8}$/),

@@ -19,7 +19,7 @@ import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trac
 import { generateText, stepCountIs, tool } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { fullId } from "../../messages/testing/messages";
+import { fullId } from "../../formats/testing/messages";
 import { z } from "zod";
 import { parseFilter } from "../../api/filters";
 import { LIMITS } from "../../core/limits";

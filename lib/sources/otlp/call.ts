@@ -1,12 +1,13 @@
+import { conversationName } from "../../core/conversation-name";
 import type { CallEvent } from "../../core/event";
 import { aliasOfMockId, hashOf, isGloballyUniqueId } from "../../core/ids";
-import { isObject, parseJson } from "../../core/json";
+import { asText, isObject, parseJson } from "../../core/json";
 import { toPointer } from "../../core/pointer";
 import { MCP_SERVER_SPAN } from "../../core/sources";
 import { formatTime } from "../../core/time";
 import { findUnflaggedFailure } from "../../core/unflagged";
-import { asText, textOf, toolNameOf } from "../../messages/blocks";
-import { conversationName } from "../../messages/conversation-name";
+import { textOf } from "../../formats/content-text";
+import { toolNameOf } from "../../formats/message";
 import { isRejected, RESOURCE, type Convention } from "./conventions";
 import { firstCount, firstOf, firstText, type TelemetryRecord } from "./records";
 
@@ -51,7 +52,6 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
     alias: aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" }),
     span:
       spanId === undefined ? undefined : { id: spanId, parentId: record.parentSpanId, scope: record.scope },
-    // Last, since V8 sets what follows a spread many times as slowly.
     ...outcomeOf(record, convention, tool, input),
   };
   return { event, record };
@@ -67,7 +67,7 @@ function toolOf({ name, attributes }: TelemetryRecord, convention: Convention): 
   const details = tool === "mcp_tool" ? decoded(attributes.tool_parameters) : undefined;
   if (isObject(details) && asText(details.mcp_server_name) && asText(details.mcp_tool_name))
     return `mcp__${details.mcp_server_name}__${details.mcp_tool_name}`;
-  return tool && toolNameOf({ name: tool, toolset_name: attributes["anthropic.toolset.name"] });
+  return tool && toolNameOf({ name: tool, toolset: asText(attributes["anthropic.toolset.name"]) });
 }
 
 function madeId(record: TelemetryRecord, convention: Convention, tool: string): string {

@@ -1,7 +1,6 @@
 import type { ToolDefinition } from "../../core/event";
 import { isObject } from "../../core/json";
-import { definitionsOf } from "../../messages/definitions";
-import { toAnthropicTool } from "../tools-file";
+import { readDefinitions } from "../../formats/definitions";
 import { decoded } from "./call";
 import { DEFINITION_ATTRIBUTE } from "./conventions";
 import type { TelemetryRecord } from "./records";
@@ -15,12 +14,13 @@ export function definitionsIn({ attributes }: TelemetryRecord): ToolDefinition[]
     .flatMap((name) => decoded(attributes[name]))
     .map(decoded)
     .filter(isObject)
-    .map(({ type, ...entry }) => toAnthropicTool(entry));
+    // On a span a missing schema was not recorded. Without `type` it is not read as an empty one.
+    .map(({ type, ...entry }) => entry);
   if (listed.length === 0 && isObject(schema) && isObject(schema.properties))
     listed.push({
       name: attributes["tool.name"],
       description: attributes["tool.description"],
       input_schema: schema,
     });
-  return definitionsOf(listed);
+  return readDefinitions(listed);
 }

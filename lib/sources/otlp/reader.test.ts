@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fullId } from "../../messages/testing/messages";
 import type { JsonObject } from "../../core/json";
+import { fullId } from "../../formats/testing/messages";
 import { claudeCodeLog, EXECUTE, logs, span, TRACE, traces } from "../testing/telemetry";
 import { TelemetryReader } from "./reader";
 

@@ -4,7 +4,7 @@ import { toolVersionOf } from "../../core/ids";
 import type { JsonObject } from "../../core/json";
 import { LIMITS } from "../../core/limits";
 import { wellFormed } from "../../core/text";
-import type { Format } from "../format";
+import type { LogFormat } from "../log-format";
 import { reportOf, type Report } from "./call";
 import { CONVENTIONS, isClaudeCodeEvent, isRejected, RESOURCE } from "./conventions";
 import { definitionsIn } from "./definitions";
@@ -58,7 +58,7 @@ export class TelemetryReader {
 }
 
 /** What the OpenTelemetry Collector's file exporter writes. */
-export const otlpFile: Format = {
+export const otlpFile: LogFormat = {
   name: "otlp",
   recognises: ({ resourceSpans, resourceLogs }) => Array.isArray(resourceSpans ?? resourceLogs),
   open(context) {

@@ -1,7 +1,5 @@
-import { isObject, setOwn, type JsonObject } from "../../core/json";
+import { asText, isObject, objectsIn, setOwn, type JsonObject } from "../../core/json";
 import { LIMITS } from "../../core/limits";
-import { asText } from "../../messages/blocks";
-import { objectsIn } from "../json/lists";
 
 /** A span or a log record, with its attributes as plain values. A log record starts and ends at once. */
 export interface TelemetryRecord {

@@ -1,4 +1,4 @@
-import { assistant, call, fullId, result, user } from "../../messages/testing/messages";
+import { assistant, call, fullId, result, user } from "../../formats/testing/messages";
 
 export const jsonLines = (records: unknown[]) =>
   records.map((record) => `${JSON.stringify(record)}\n`).join("");

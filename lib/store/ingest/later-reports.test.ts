@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import sql from "sql-template-tag";
 import { expect, it } from "vitest";
-import { fullId } from "../../messages/testing/messages";
+import { fullId } from "../../formats/testing/messages";
 import { TelemetryReader } from "../../sources/otlp/reader";
 import { EXECUTE, span, traces } from "../../sources/testing/telemetry";
 import { listCalls } from "../queries/list-calls";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import sql from "sql-template-tag";
 import { expect, it } from "vitest";
 import { DAY, MINUTE } from "../../core/durations";
-import { assistant, call, fullId, result, user } from "../../messages/testing/messages";
+import { assistant, call, fullId, result, user } from "../../formats/testing/messages";
 import { chatLog } from "../../sources/testing/request-logs";
 import { onEachEngine } from "../testing/engines";
 import { projectIn, T0 } from "../testing/events";

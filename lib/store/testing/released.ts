@@ -1,5 +1,5 @@
 import { DAY } from "../../core/durations";
-import { fullId } from "../../messages/testing/messages";
+import { fullId } from "../../formats/testing/messages";
 import { EXECUTE, span, traces } from "../../sources/testing/telemetry";
 import { chatLog } from "../../sources/testing/request-logs";
 import { T0 } from "./events";

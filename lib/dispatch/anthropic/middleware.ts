@@ -1,0 +1,77 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { conversationName } from "../../core/conversation-name";
+import { isObject, parseJson, type JsonObject } from "../../core/json";
+import { replyOfStream } from "../../formats/anthropic/stream-reply";
+import type { RecordingOptions } from "../../recorder/options";
+import { controlsOf, Recorder, type Recording } from "../../recorder/recorder";
+import { systemClock } from "../clock";
+import { TrafficObserver, type TrafficRuntime } from "./traffic";
+
+/** Fits the SDK's `Middleware`. */
+export type Middleware = <Request extends { url: string; headers: Headers; body?: unknown }>(
+  request: Request,
+  next: (request: Request) => Promise<Response>,
+  context: { parse(response: Response): Promise<unknown> },
+) => Promise<Response>;
+
+/** Names the conversation of one request. It is removed before the request is sent. */
+export const CONVERSATION_HEADER = "x-toolfault-conversation";
+
+/** For an agent that keeps its own dispatch: `new Anthropic({ middleware: [createMiddleware()] })`. */
+export function createMiddleware(options: RecordingOptions = {}): Middleware & Recording {
+  const recorder = new Recorder(options);
+  return Object.assign(middlewareFor({ recorder, clock: systemClock }), controlsOf(recorder));
+}
+
+/** Only watches: no request or response is changed, and no error of its own is thrown. */
+export function middlewareFor(runtime: TrafficRuntime): Middleware {
+  const observer = new TrafficObserver(runtime);
+  let openStreams = 0;
+  let hasWarned = false;
+
+  function guarded<Result>(work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!hasWarned) runtime.recorder.settings.warn(`the middleware could not record a request (${error}).`);
+      hasWarned = true;
+      return undefined;
+    }
+  }
+
+  return async (request, next, context) => {
+    const conversation = conversationName(request.headers.get(CONVERSATION_HEADER));
+    const forwarded =
+      conversation === undefined ? request : { ...request, headers: without(request.headers) };
+    const body =
+      /\/messages(\?|$)/.test(request.url) && typeof request.body === "string"
+        ? parseJson(request.body)
+        : undefined;
+    if (!isObject(body)) return next(forwarded);
+
+    // The client may have read the end of a stream a moment before our copy of it.
+    if (openStreams > 0) await nextTurn();
+    const onReply = guarded(() => observer.observe(body, conversation));
+    const response = await next(forwarded);
+    if (!onReply || !response.ok) return response;
+
+    const take = (reply: unknown) => void (isObject(reply) && guarded(() => onReply(reply)));
+    // A response that cannot be read is the client's to report.
+    const parsed = await context.parse(response).catch(() => undefined);
+    if (isObject(parsed) && Symbol.asyncIterator in parsed) {
+      openStreams++;
+      void replyOfStream(parsed as AsyncIterable<JsonObject>)
+        .then(take, () => undefined)
+        .finally(() => openStreams--);
+    } else {
+      take(parsed);
+    }
+    return response;
+  };
+}
+
+function without(headers: Headers): Headers {
+  const rest = new Headers(headers);
+  rest.delete(CONVERSATION_HEADER);
+  return rest;
+}

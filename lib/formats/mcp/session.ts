@@ -1,0 +1,172 @@
+import QuickLRU from "quick-lru";
+import { MINUTE } from "../../core/durations";
+import type { CallEvent, ToolDefinition } from "../../core/event";
+import { aliasOfMockId, hashOf, isGloballyUniqueId } from "../../core/ids";
+import { asText, isObject, objectsIn, type JsonObject } from "../../core/json";
+import { readDefinitions } from "../definitions";
+import type { Outcome } from "../message";
+import { outcomeOfResponse } from "./outcome";
+import { McpTasks } from "./tasks";
+
+export interface McpSink {
+  /** The event is not yet cleaned. */
+  record(event: CallEvent): void;
+  /** Gives the definition's version. */
+  define(definition: ToolDefinition): string;
+}
+
+type OpenCall = Omit<CallEvent, keyof Outcome>;
+
+const IDLE_LIMIT = 30 * MINUTE;
+/** No model reads an answer and makes another call in less. */
+const MODEL_TURN_MS = 250;
+const REMEMBERED = 10_000;
+
+/** `1` and `"1"` are different ids. */
+const keyOf = (id: unknown) =>
+  typeof id === "string" || typeof id === "number" ? `${typeof id} ${id}` : undefined;
+
+/** Follows the JSON-RPC messages between an MCP client and server, of either generation, and gives their calls. */
+export class McpSession {
+  readonly #sink: McpSink;
+  readonly #now: () => number;
+  /** Random, since request ids repeat from one session to the next. */
+  readonly #salt: string;
+  /** These three are by the id of the client's request. */
+  readonly #calls = new Map<string, OpenCall>();
+  readonly #listings = new QuickLRU<string, true>({ maxSize: REMEMBERED });
+  readonly #taskRequests = new QuickLRU<string, { method: string; taskId: unknown }>({ maxSize: REMEMBERED });
+  readonly #tasks = new McpTasks<OpenCall>((call, outcome, at) => this.#close(call, outcome, at));
+  readonly #versions = new Map<string, string>();
+  #conversation = "";
+  #turn: string | undefined;
+  /** When a call last got its answer, if one has since the last call was made. */
+  #answeredAt: number | undefined;
+  #seq = 0;
+  #made = 0;
+  #lastActive = -Infinity;
+
+  constructor(sink: McpSink, now: () => number, salt: string) {
+    this.#sink = sink;
+    this.#now = now;
+    this.#salt = salt;
+  }
+
+  fromClient({ id, method, params: given }: JsonObject): void {
+    const params = isObject(given) ? given : {};
+    if (method === "notifications/cancelled") return this.#cancel(params);
+    const key = keyOf(id);
+    // Without a method it answers the server, whose ids are its own.
+    if (key === undefined || typeof method !== "string") return;
+    if (method === "tools/list") this.#listings.set(key, true);
+    else if (method === "tools/call") this.#open(key, String(id), params);
+    else if (method.startsWith("tasks/")) this.#taskRequests.set(key, { method, taskId: params.taskId });
+  }
+
+  fromServer(message: JsonObject): void {
+    const { method, params } = message;
+    if (String(method).startsWith("notifications/tasks") && isObject(params)) return this.#noteTask(params);
+    const key = keyOf(message.id);
+    if (key === undefined || "method" in message) return;
+    const result = isObject(message.result) ? message.result : {};
+    if (this.#listings.get(key)) {
+      this.#listings.delete(key);
+      for (const tool of readDefinitions(result.tools))
+        this.#versions.set(tool.name, this.#sink.define(tool));
+    }
+    this.#followTask(key, message, result);
+
+    const call = this.#take(key);
+    // After `input_required` the client repeats the call under a new id, and that one counts.
+    if (!call || result.resultType === "input_required") return;
+    const taskId = asText(
+      isObject(result.task) ? result.task.taskId : result.resultType === "task" && result.taskId,
+    );
+    if (!taskId) return this.#close(call, outcomeOfResponse(call, message));
+    this.#tasks.open(taskId, call, this.#now());
+    this.#noteTask(result);
+  }
+
+  /** To be called now and then, so that a task whose result is never fetched is recorded. */
+  tick(): void {
+    this.#tasks.tick(this.#now());
+  }
+
+  /** The server has gone, so no open call will be answered. */
+  end(outcome: Pick<Outcome, "class" | "message">): void {
+    for (const call of this.#calls.values()) this.#close(call, { isError: true, ...outcome });
+    this.#calls.clear();
+    this.#tasks.endAll({ isError: true, ...outcome }, this.#now());
+  }
+
+  #open(key: string, requestId: string, { name, arguments: input = {}, _meta }: JsonObject): void {
+    const now = this.#now();
+    // Claude Code names the model's call, which its transcript and telemetry then share.
+    const toolUseId = asText(isObject(_meta) && _meta["claudecode/toolUseId"]) ?? requestId;
+    const id = isGloballyUniqueId(toolUseId) ? toolUseId : hashOf(this.#salt, this.#made++);
+    if (now - this.#lastActive >= IDLE_LIMIT) {
+      this.#conversation = id;
+      this.#turn = undefined;
+      this.#seq = 0;
+    }
+    // Calls were asked for together unless the model had the time to read an answer between them.
+    if (now - (this.#answeredAt ?? now) >= MODEL_TURN_MS) this.#turn = undefined;
+    this.#answeredAt = undefined;
+    this.#lastActive = now;
+    if (this.#calls.size >= REMEMBERED) this.#calls.delete(this.#calls.keys().next().value!);
+    const tool = asText(name) ?? "(unnamed)";
+    this.#calls.set(key, {
+      id,
+      tool,
+      conversation: this.#conversation,
+      at: new Date(now).toISOString(),
+      input,
+      toolUseId,
+      alias: aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" }),
+      toolVersion: this.#versions.get(tool),
+      turn: (this.#turn ??= id),
+      seq: this.#seq++,
+      source: "mcp-proxy",
+    });
+  }
+
+  #take(key: string): OpenCall | undefined {
+    const call = this.#calls.get(key);
+    if (this.#calls.delete(key)) this.#answeredAt = this.#now();
+    return call;
+  }
+
+  #cancel({ requestId, reason }: JsonObject): void {
+    const call = this.#take(keyOf(requestId) ?? "");
+    const message = asText(reason) ?? "The client cancelled the call.";
+    // A client that gives up waiting says so only in the reason.
+    if (call)
+      this.#close(call, {
+        isError: true,
+        class: /time(d)? ?out/i.test(message) ? "timeout" : "cancelled",
+        message,
+      });
+  }
+
+  #followTask(key: string, response: JsonObject, result: JsonObject): void {
+    const request = this.#taskRequests.get(key);
+    if (!request) return;
+    this.#taskRequests.delete(key);
+    const { method, taskId } = request;
+    if (method === "tasks/result") return this.#tasks.answer(taskId, response, this.#now());
+    for (const task of objectsIn(result.tasks)) this.#noteTask(task);
+    // `tasks/cancel` may be answered with nothing but an acknowledgement.
+    const assumed = method === "tasks/cancel" && !response.error ? { status: "cancelled" } : {};
+    this.#noteTask({ taskId, ...assumed, ...result });
+  }
+
+  #noteTask(holder: JsonObject): void {
+    const state = isObject(holder.task) ? holder.task : holder;
+    this.#tasks.update(state.taskId, state, this.#now());
+  }
+
+  #close(call: OpenCall, outcome: Outcome, at = this.#now()): void {
+    this.#lastActive = Math.max(this.#lastActive, at);
+    this.#sink.record({ ...call, ...outcome, durationMs: Math.max(at - Date.parse(call.at), 0) });
+  }
+}

@@ -1,0 +1,118 @@
+import QuickLRU from "quick-lru";
+import type { CallEvent } from "../../core/event";
+import { isGloballyUniqueId, toolVersionOf } from "../../core/ids";
+import type { Message, ModelRequest } from "../message";
+import { CallIds, type Run, type Sighting } from "./call-ids";
+import { History, type Step } from "./history";
+import { KnownCalls, type KnownCall } from "./history-matcher";
+import { Pairer, type Thread, type Timestamp } from "./pairer";
+
+export interface RequestContext extends Timestamp {
+  /** Without it, a conversation is named after its first call. */
+  conversation?: string;
+  source?: string;
+  /** Tells one log file from another. Live traffic has none. */
+  log?: string;
+}
+
+export interface Exchange {
+  /** The calls that the request answers, less those already given. */
+  events: CallEvent[];
+  /** Takes the model's reply, if it is known, and gives the server tool calls that it completes. */
+  respond(message: Message, moment: Timestamp): CallEvent[];
+}
+
+const REMEMBERED_THREADS = 5_000;
+const REMEMBERED_OPEN_CALLS = 20_000;
+
+/** Turns the traffic of a model API into events: each request in turn and, where it was seen, its reply. */
+export class ExchangePairer {
+  readonly #pairer: Pairer;
+  /** By reply id: a request that continues a server-side thread repeats neither history nor tools. */
+  readonly #threads = new QuickLRU<string, Thread>({ maxSize: REMEMBERED_THREADS });
+  readonly #known = new KnownCalls();
+  readonly #ids = new CallIds();
+  readonly #open = new QuickLRU<string, { call: KnownCall; run: Run }>({ maxSize: REMEMBERED_OPEN_CALLS });
+  #begun = 0;
+
+  constructor(pairer = new Pairer()) {
+    this.#pairer = pairer;
+  }
+
+  request(request: ModelRequest, { conversation, source, log, ...sent }: RequestContext): Exchange {
+    const { messages, tools, previousReplyId } = request;
+    const history = new History(previousReplyId);
+    const steps = messages.map((message) => history.add(message));
+    const scope = conversation ?? "";
+    const matches = this.#known.match(history, scope, sent);
+    const known = new Map(history.steps.map((step, index) => [step, matches[index]]));
+
+    const earlier = previousReplyId ? this.#threads.get(previousReplyId) : undefined;
+    const thread: Thread = { ...earlier, nextSeq: earlier?.nextSeq ?? 0 };
+    thread.conversation =
+      conversation ?? earlier?.conversation ?? matches.findLast(Boolean)?.thread.conversation;
+    if (tools.length > 0)
+      thread.toolVersions = new Map(tools.map((tool) => [tool.name, toolVersionOf(tool)]));
+
+    let previous: KnownCall | undefined;
+    const read = (message: Message, calls: Step[], moment: Timestamp, replyId?: string) => {
+      const places = calls.map((step) => {
+        const isPast = step.index < history.lastReplyIndex;
+        const sighting = { moment, scope, log, replyId, isPast };
+        const call = known.get(step) ?? this.#begin(step, sighting, thread, previous);
+        this.#known.remember(call, step, history, scope, moment);
+        thread.nextSeq = call.seq + 1;
+        return (previous = call);
+      });
+      const place = (_call: unknown, position: number) => places[position]!;
+      const events = this.#pairer.read(
+        { ...message, model: message.model ?? request.model },
+        { ...moment, thread, source, place },
+      );
+      return events.map((event) => this.#withLastingIds(event));
+    };
+    return {
+      events: messages.flatMap((message, index) => read(message, steps[index]!, sent)),
+      respond: (message, moment) => {
+        const { id } = message;
+        const calls = history.add(message);
+        // A reply that is logged again.
+        const repeats = this.#known.repeatsInReply(calls, scope);
+        calls.forEach((step, index) => known.set(step, repeats[index]));
+        thread.conversation ??= repeats[0]?.thread.conversation;
+        if (previous && calls.length === 0 && log !== undefined) previous.isFinished = true;
+        const events = read(message, calls, moment, id);
+        if (id) this.#threads.set(id, thread);
+        return events;
+      },
+    };
+  }
+
+  #begin(step: Step, sighting: Sighting, thread: Thread, previous: KnownCall | undefined): KnownCall {
+    const isGlobal = isGloballyUniqueId(step.toolCall.id);
+    const run = this.#ids.runOf(step, sighting);
+    thread.conversation ??= run.name;
+    const id = isGlobal ? run.name : `${run.name}#${this.#begun++}`;
+    const call = {
+      id,
+      seq: thread.nextSeq,
+      thread,
+      step,
+      seen: sighting.moment,
+      messagesAfter: 0,
+      wasPast: sighting.isPast,
+    };
+    if (isGlobal) return call;
+    const linked = { ...call, previous };
+    this.#open.set(id, { call: linked, run });
+    return linked;
+  }
+
+  /** The pairer's own ids hold only for this process. */
+  #withLastingIds(event: CallEvent): CallEvent {
+    const turn = event.turn?.replace(/#\d+$/, "");
+    const open = this.#open.get(event.id);
+    this.#open.delete(event.id);
+    return { ...event, turn, ...(open && this.#ids.idsOf(event.toolUseId!, open.call.step, open.run)) };
+  }
+}

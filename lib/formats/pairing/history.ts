@@ -1,0 +1,91 @@
+import { hashOf, isGloballyUniqueId } from "../../core/ids";
+import { canonicalJson } from "../../core/json";
+import type { Message, ToolCall } from "../message";
+import { HistoryHash } from "./history-hash";
+
+/** One call, as one request's history or its reply shows it. */
+export interface Step {
+  toolCall: ToolCall;
+  /** The call's id, tool and input. */
+  key: string;
+  /** A hash of all the history up to the call, and the same without the system prompt's clock. */
+  hash: string;
+  timelessHash: string;
+  /** What the user said last, if that was since the call before. */
+  prompt: string;
+  result?: string;
+  /** The place of its message in the history. */
+  index: number;
+}
+
+const CLOCK = /\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|\b1\d{9}(?:\d{3})?\b/g;
+
+/** The calls of one request, and then of its reply. Calls with Anthropic's ids need no hashes, and get none. */
+export class History {
+  readonly steps: Step[] = [];
+  length = 0;
+  /** The places of the last message from the model, and of the last with words from the user. */
+  lastReplyIndex = -1;
+  lastPromptIndex = -1;
+  #prompt = "";
+  readonly #hash: HistoryHash;
+  readonly #timelessHash: HistoryHash;
+  readonly #unanswered = new Map<string, Step[]>();
+
+  /** `start` stands for the messages that a server-side thread holds. */
+  constructor(start?: string) {
+    this.#hash = new HistoryHash(start);
+    this.#timelessHash = new HistoryHash(start);
+  }
+
+  /** What the user has said since the last call, as a hash. */
+  get prompt(): string {
+    return this.#prompt && hashOf(this.#prompt);
+  }
+
+  /** Takes the next message, and gives its calls. */
+  add(message: Message): Step[] {
+    const index = this.length++;
+    const isSystem = message.role === "system" || message.role === "developer";
+    this.#hash.add(message);
+    this.#timelessHash.add(isSystem ? withoutClock(message) : message);
+    if (message.role === "assistant") this.lastReplyIndex = index;
+
+    const steps: Step[] = [];
+    for (const part of message.parts) {
+      if (part.kind === "call") {
+        steps.push(this.#stepOf(part, steps.length, index));
+      } else if (part.kind === "result" && !part.isRunning) {
+        const step = this.#unanswered.get(part.callId)?.shift();
+        if (step) step.result = hashOf(part.text, String(part.isError));
+      } else if (message.role === "user" && part.kind === "text") {
+        [this.#prompt, this.lastPromptIndex] = [part.text, index];
+      }
+    }
+    this.steps.push(...steps);
+    return steps;
+  }
+
+  #stepOf(toolCall: ToolCall, position: number, index: number): Step {
+    const { id, name, input } = toolCall;
+    const prompt = this.#prompt;
+    this.#prompt = "";
+    if (isGloballyUniqueId(id)) return { toolCall, key: id, hash: id, timelessHash: id, prompt: "", index };
+    const step: Step = {
+      toolCall,
+      key: hashOf(id, name, canonicalJson(input ?? null)),
+      hash: hashOf(this.#hash.current(), position),
+      timelessHash: hashOf(this.#timelessHash.current(), position),
+      prompt: prompt && hashOf(prompt),
+      index,
+    };
+    const sameId = (this.#unanswered.get(id) ?? []).filter((other) => other.index === index);
+    this.#unanswered.set(id, [...sameId, step]);
+    return step;
+  }
+}
+
+function withoutClock({ role, parts }: Message): Message {
+  const text = parts.flatMap((part) => (part.kind === "text" && part.text) || []).join("\n");
+  return { role, parts: [{ kind: "text", text: text.replace(CLOCK, "") }] };
+}

@@ -1,0 +1,194 @@
+import QuickLRU from "quick-lru";
+import { CUT_OFF } from "../../core/classify";
+import type { CallEvent } from "../../core/event";
+import { hashOf, isGloballyUniqueId } from "../../core/ids";
+import { findUnflaggedFailure } from "../../core/unflagged";
+import { toolNameOf, type Message, type Outcome, type ToolCall, type ToolResult } from "../message";
+
+/** Where a conversation has got to. The pairer advances it, and names it after its first call if need be. */
+export interface Thread {
+  conversation?: string;
+  parentConversation?: string;
+  nextSeq: number;
+  /** By tool name, where definitions are known. */
+  toolVersions?: ReadonlyMap<string, string>;
+}
+
+export interface Timestamp {
+  /** Milliseconds since the epoch. */
+  time: number;
+  /** The time is only a stand-in, such as that of a file. */
+  estimated?: boolean;
+}
+
+export interface MessageContext extends Timestamp {
+  thread: Thread;
+  /** The event id and the `seq` of the message's call at `position`. */
+  place(call: ToolCall, position: number): { id: string; seq: number };
+  source?: string;
+}
+
+/** For a log that holds each message once. `fingerprint` is something of the message that never repeats. */
+export function byPosition(thread: Thread, fingerprint: () => string): MessageContext["place"] {
+  return ({ id }, position) => ({
+    id: isGloballyUniqueId(id) ? id : hashOf(fingerprint(), position),
+    seq: thread.nextSeq++,
+  });
+}
+
+export interface PairingCounts {
+  /** Calls that have no result so far. */
+  unanswered: number;
+  /** Results that have no call so far. */
+  orphanResults: number;
+  /** Further copies of calls that were already given as events. */
+  repeats: number;
+}
+
+type Turn = { id: string } & Pick<CallEvent, "model" | "stopReason" | "usage">;
+
+interface OpenCall {
+  id: string;
+  call: ToolCall;
+  turn: Turn;
+  seq: number;
+  context: MessageContext;
+}
+
+interface Answer {
+  result: ToolResult;
+  moment: Timestamp;
+}
+
+const REMEMBERED = { open: 5_000, finished: 20_000, earlyAnswers: 500, turns: 1_000 };
+
+/** Joins calls with their results, one message at a time, in bounded memory. Events are not yet cleaned. */
+export class Pairer {
+  readonly counts: PairingCounts = { unanswered: 0, orphanResults: 0, repeats: 0 };
+  #open = new QuickLRU<string, OpenCall>({ maxSize: REMEMBERED.open });
+  #finished = new QuickLRU<string, true>({ maxSize: REMEMBERED.finished });
+  /** The events that a reusable tool-use id stands for at present, by conversation and id. */
+  #aliases = new QuickLRU<string, { turn: string; ids: string[] }>({ maxSize: REMEMBERED.open });
+  /** Logs written by concurrent tasks can put a result ahead of its call. */
+  #earlyAnswers = new QuickLRU<string, Answer>({ maxSize: REMEMBERED.earlyAnswers });
+  #turns = new QuickLRU<string, Turn>({ maxSize: REMEMBERED.turns });
+
+  /** Takes a message of either role, and gives the calls that it completes. */
+  read(message: Message, context: MessageContext): CallEvent[] {
+    const events: CallEvent[] = [];
+    let turn = this.#namedTurn(message);
+    let position = 0;
+    for (const part of message.parts) {
+      let event: CallEvent | undefined;
+      if (part.kind === "call") {
+        const { id, seq } = context.place(part, position++);
+        turn ??= updateTurn({ id }, message);
+        context.thread.conversation ??= id;
+        event = this.#ask({ id, call: part, turn, seq, context });
+      } else if (part.kind === "result" && !part.isRunning) {
+        event = this.#answer({ result: part, moment: context }, context.thread);
+      }
+      if (event) events.push(event);
+    }
+    return events;
+  }
+
+  /** A log may split one model message over several records, of which the last has the final usage. */
+  #namedTurn(message: Message): Turn | undefined {
+    const { id } = message;
+    if (id === undefined) return undefined;
+    const turn = this.#turns.get(id) ?? { id };
+    this.#turns.set(id, turn);
+    return updateTurn(turn, message);
+  }
+
+  #ask(open: OpenCall): CallEvent | undefined {
+    if (open.id !== open.call.id) this.#addAlias(open);
+    if (this.#finished.get(open.id) || this.#open.get(open.id)) return undefined;
+    this.#open.set(open.id, open);
+    this.counts.unanswered++;
+    const early = this.#earlyAnswers.get(open.id);
+    if (!early) return undefined;
+    this.#earlyAnswers.delete(open.id);
+    this.counts.orphanResults--;
+    return this.#close(open, early);
+  }
+
+  #addAlias({ id, call, turn, context }: OpenCall): void {
+    const key = aliasKey(context.thread, call.id);
+    const alias = this.#aliases.get(key);
+    if (alias?.turn !== turn.id) this.#aliases.set(key, { turn: turn.id, ids: [id] });
+    else if (!alias.ids.includes(id)) alias.ids.push(id);
+  }
+
+  #answer(answer: Answer, thread: Thread): CallEvent | undefined {
+    const toolUseId = answer.result.callId;
+    const id = isGloballyUniqueId(toolUseId)
+      ? toolUseId
+      : this.#aliases.get(aliasKey(thread, toolUseId))?.ids.shift();
+    const call = id === undefined ? undefined : this.#open.get(id);
+    if (call) return this.#close(call, answer);
+    if (id === undefined) {
+      this.counts.orphanResults++;
+    } else if (this.#finished.get(id)) {
+      this.counts.repeats++;
+    } else if (!this.#earlyAnswers.get(id)) {
+      this.#earlyAnswers.set(id, answer);
+      this.counts.orphanResults++;
+    }
+    return undefined;
+  }
+
+  #close(call: OpenCall, answer: Answer): CallEvent {
+    this.#open.delete(call.id);
+    this.#finished.set(call.id, true);
+    this.counts.unanswered--;
+    return eventOf(call, answer);
+  }
+}
+
+function aliasKey(thread: Thread, toolUseId: string): string {
+  return `${thread.conversation}\n${toolUseId}`;
+}
+
+function updateTurn(turn: Turn, message: Message): Turn {
+  turn.model = message.model ?? turn.model;
+  turn.stopReason = message.stopReason ?? turn.stopReason;
+  turn.usage = message.usage ?? turn.usage;
+  return turn;
+}
+
+function eventOf({ id, call, turn, seq, context }: OpenCall, answer: Answer): CallEvent {
+  const { thread } = context;
+  const tool = toolNameOf(call);
+  const start = context.estimated && !answer.moment.estimated ? answer.moment : context;
+  const elapsed = answer.moment.time - context.time;
+  const timed = !context.estimated && !answer.moment.estimated && elapsed > 0;
+  const outcome = outcomeOf(tool, call.input, answer.result);
+  // An unflagged failure carries its class, which would otherwise outrank the stop reason.
+  if (outcome.class && !call.runsOnServer && CUT_OFF.has(turn.stopReason ?? "")) outcome.class = "truncated";
+  return {
+    id,
+    tool,
+    conversation: thread.conversation ?? id,
+    at: new Date(start.time).toISOString(),
+    input: call.input,
+    toolUseId: call.id,
+    toolVersion: thread.toolVersions?.get(tool),
+    turn: turn.id,
+    seq,
+    stopReason: turn.stopReason,
+    model: turn.model,
+    usage: turn.usage,
+    durationMs: timed ? Math.round(elapsed) : undefined,
+    parentConversation: thread.parentConversation,
+    source: context.source,
+    atEstimated: start.estimated || undefined,
+    ...outcome,
+  };
+}
+
+function outcomeOf(tool: string, input: unknown, { outcome, isError, text }: ToolResult): Outcome {
+  if (outcome) return { ...outcome };
+  return isError ? { isError, message: text } : { isError, ...findUnflaggedFailure({ tool, input, text }) };
+}
