@@ -2,6 +2,12 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isFailureClass, type FailureClass } from "./classes";
 import { classify, type ClassifiableCall } from "./classify";
+import { OTHER_LANGUAGE_RULES } from "./rules/languages";
+import { MESSAGE_RULES, OVERRIDING_RULES } from "./rules/messages";
+import { HARNESS_PACKS } from "./rules/packs/list";
+import { bestMatch, words, type Rule } from "./rules/rule";
+import { RUNTIME_RULES, SHELL_NOTE_RULES } from "./rules/runtime";
+import { WEAK_RULES } from "./rules/weak";
 
 const failed = (fields: Partial<ClassifiableCall>) => classify({ tool: "lookup", isError: true, ...fields });
 
@@ -306,4 +312,47 @@ test("any failure gets a class", () => {
     ),
     { seed: 1 },
   );
+});
+
+test("shuffling the rules changes no class", () => {
+  const lists = [
+    ...[MESSAGE_RULES, OVERRIDING_RULES, OTHER_LANGUAGE_RULES, WEAK_RULES, RUNTIME_RULES, SHELL_NOTE_RULES],
+    ...HARNESS_PACKS.flatMap((pack) => [pack.anyToolRules, pack.builtInToolRules]),
+  ] as Rule[][];
+  // Two errors in one message match rules of several classes, which is when an order could decide.
+  const message = fc.constantFrom(...Object.values(MESSAGES).flat());
+  const call = fc.record({
+    tool: fc.constantFrom("lookup", "Edit", "Bash"),
+    source: fc.constantFrom(undefined, ...HARNESS_PACKS.flatMap((pack) => pack.sources)),
+    httpStatus: fc.constantFrom(undefined, undefined, 400, 403),
+    message: fc.tuple(message, message).map((pair) => pair.join("; ")),
+  });
+  const calls = fc.sample(call, { seed: 1, numRuns: 1_000 });
+  const expected = calls.map(failed);
+  const originals = lists.map((rules) => [...rules]);
+  const reorder = (orders: Rule[][]) => lists.forEach((rules, index) => Object.assign(rules, orders[index]));
+  const shuffles = fc.tuple(
+    ...originals.map((rules) => fc.shuffledSubarray(rules, { minLength: rules.length })),
+  );
+  try {
+    for (const orders of fc.sample(shuffles, { seed: 1, numRuns: 5 })) {
+      reorder(orders);
+      expect(calls.map(failed)).toEqual(expected);
+    }
+  } finally {
+    reorder(originals);
+  }
+});
+
+test("rules of equal priority give one class in either order", () => {
+  const rules = [
+    words({ class: "timeout", priority: 1 }, "slow"),
+    words({ class: "denied", priority: 1 }, "slow"),
+  ];
+  expect([bestMatch(rules, "slow"), bestMatch(rules.toReversed(), "slow")]).toEqual(["denied", "denied"]);
+});
+
+test("a source has one pack at most", () => {
+  const sources = HARNESS_PACKS.flatMap((pack) => pack.sources);
+  expect(sources).toEqual([...new Set(sources)]);
 });

@@ -2,14 +2,14 @@ import { words, type Rule } from "./rule";
 
 /** Wording that outranks an HTTP status: APIs throttle with 400 and 403, and refuse large bodies with 400. */
 export const OVERRIDING_RULES: readonly Rule[] = [
-  // A limit on one call is no limit on how often to call.
+  // A limit on the size of one call is not a rate limit.
   words(
-    "too_large",
+    { class: "too_large", priority: 140 },
     "(?:limit|quota) … \\d{1,9} (?:rows|items|results|records|per (?:page|call|request))(?! (?:per|an?) (?:second|minute|hour|day|month))",
     "limit (?:of |is |\\()[\\d.]{1,9} ?[kmg]i?b",
   ),
   words(
-    "rate_limited",
+    { class: "rate_limited", priority: 130 },
     "rate[ -]?limit(?:s|ed|ing)?",
     "too many (?:\\w{1,12} )?(?:requests|calls|attempts)",
     "throttl(?:ed|ing)",
@@ -26,7 +26,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
     "(?:insufficient|out of|not enough|no more) (?:api )?credits",
   ),
   words(
-    "too_large",
+    { class: "too_large", priority: 120 },
     "(?:file|content|payload|body|entity|request|response|results?|output|input|prompt|image|document|message|query|text|page|data|pdf|url|diff) … too (?:large|big|long)",
     "exceed(?:s|ed|ing)? … (?:tokens?|size|bytes|characters|context (?:length|window)|[kmg]i?b)",
     "(?:size|tokens?|length|content|output|response) … exceed(?:s|ed)",
@@ -44,7 +44,7 @@ export const OVERRIDING_RULES: readonly Rule[] = [
 
 /** The wording of validators. It names fields and values, which must not be read as other classes. */
 export const VALIDATORS = words(
-  "invalid_input",
+  { class: "invalid_input", priority: 150 },
   "(?<!output )validation (?:errors?|failed|exception)",
   "zod error",
   "invalid (?:tool )?(?:input|arguments?|param(?:eter)?s?|type|enum|literal|union|value|json|format|option)",
@@ -70,13 +70,13 @@ export const VALIDATORS = words(
 
 /** Some APIs answer "validation failed" when the input is fine and the state is not. */
 const STATE_AS_VALIDATION = words(
-  "precondition",
+  { class: "precondition", priority: 160 },
   "validation failed[^\\n]{0,200}?(?:already (?:exists|been taken)|no commits between)",
 );
 
 /** What a language's runtime says of a bug. It is full of "must" and "expected", which are not meant for the caller. */
 const RUNTIME_FAULTS = words(
-  "internal",
+  { class: "internal", priority: 170 },
   "(?:list|tuple|string) ind(?:ex out of range|ices must be)|unsupported operand|unhashable type|can only concatenate",
   "values to unpack|cannot access local variable|referenced before assignment|codec cannot (?:en|de)code",
   "(?:running|closed) event loop|event loop is (?:closed|already running)|never awaited",
@@ -91,10 +91,10 @@ const RUNTIME_FAULTS = words(
   "recursion depth|maximum call stack|before initiali[sz]ation|unwrap\\(\\)",
 );
 
-/** Wording that names one class, the more particular kinds first. */
+/** Wording that names one class. The more specific the wording, the higher its priority. */
 export const MESSAGE_RULES: readonly Rule[] = [
   words(
-    "unknown_tool",
+    { class: "unknown_tool", priority: 200 },
     "(?:unknown|no such|unrecogni[sz]ed|unsupported|undefined) (?:tool|function|action)",
     "(?<!(?:executing|calling|running|in) )tool(?: [^\\s:]{1,128})? (?:is |was )?(?:not found|not registered|does not exist|not available)",
     "no tool (?:named|called|with|found)",
@@ -107,14 +107,23 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:this|that|the|requested) tool (?:is unknown|(?:could not|cannot) be found)|(?:non-?existent|unregistered) tool",
     "no tool (?:answers|matches|has|exists)|(?:missing from|not in) the (?:tool list|list of tools)",
   ),
-  words("truncated", "(?:input|arguments|tool call) … (?:cut off|truncated)", "stop reason:? max tokens"),
-  words("internal", "output validation", "output schema", "invalid (?:structured content|tools/call result)"),
+  words(
+    { class: "truncated", priority: 190 },
+    "(?:input|arguments|tool call) … (?:cut off|truncated)",
+    "stop reason:? max tokens",
+  ),
+  words(
+    { class: "internal", priority: 180 },
+    "output validation",
+    "output schema",
+    "invalid (?:structured content|tools/call result)",
+  ),
   RUNTIME_FAULTS,
   STATE_AS_VALIDATION,
   VALIDATORS,
   ...OVERRIDING_RULES,
   words(
-    "precondition",
+    { class: "precondition", priority: 110 },
     "(?:not|never) been read",
     "(?:modified|changed) (?:since|externally|by another)",
     "unexpectedly (?:modified|changed)",
@@ -131,14 +140,14 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:failed to|could not) find (?:the )?(?:expected lines|context)",
     "(?:not found in|from) (?:the |a )?(?:current|latest|stale) (?:page )?snapshot",
   ),
-  // A service that will not say which of the two it is has most often been given a wrong name.
+  // "Not found, or no access" most often means a wrong name.
   words(
-    "not_found",
+    { class: "not_found", priority: 100 },
     "does not exist[.;] (?:call|use|run|create) … first",
     "(?:not exist|not (?:be )?found),? or … (?:permissions?|access|authori[sz]ed|private)",
   ),
   words(
-    "unavailable",
+    { class: "unavailable", priority: 90 },
     "(?:posix )?spawn … enoent",
     "posix spawn",
     "executable (?:does not exist|(?:file )?not found)",
@@ -157,7 +166,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "unexpected token [^\\n]{0,40}(?:doctype|<html)",
   ),
   words(
-    "timeout",
+    { class: "timeout", priority: 80 },
     "timed[ -]?out",
     "time ?out(?! (?:must|should|has to|needs|takes|cannot|is (?:required|not|too)|parameter|value|ms))",
     "deadline (?:was )?exceeded",
@@ -171,7 +180,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:execution|run ?time|query|request) exceeded \\d{1,9} ?(?:m?s|seconds?|minutes?)",
   ),
   words(
-    "declined",
+    { class: "declined", priority: 70 },
     "(?:denied|declined|rejected|refused|blocked|not approved) by (?:the |a |an |your )?(?:user|human|operator|reviewer|policy|hook|guardrail|administrator)",
     "user (?:denied|declined|rejected|refused)",
     "(?:requires?|needs|awaiting) (?:user |human |manual )?approval",
@@ -181,7 +190,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:denied|blocked) by (?:your |a |the )?permission (?:rule|setting)s?",
   ),
   words(
-    "cancelled",
+    { class: "cancelled", priority: 60 },
     "(?:cancell?ed|interrupted|aborted|stopped) by (?:the )?(?:user|client|caller)",
     "(?:abort|cancell?ed) error",
     "(?:operation|request|context|call) (?:was )?(?:cancell?ed|aborted|interrupted)",
@@ -189,7 +198,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:skipped|not (?:executed|run)) (?:because|due to) … (?:previous|earlier|sibling|user message)",
   ),
   words(
-    "denied",
+    { class: "denied", priority: 50 },
     "(?:permissions?|access) (?:is |was )?(?:denied|refused|restricted|error)",
     "access … (?:denied|not allowed|blocked)",
     "permission (?:to|for) … (?:denied|refused|revoked)",
@@ -225,7 +234,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "(?:session|login) (?:has )?expired|login needed|blocked by (?:cloudflare|(?:the |a )?firewall)",
   ),
   words(
-    "unavailable",
+    { class: "unavailable", priority: 40 },
     "(?:service|server|backend|upstream|api|database|system|provider|endpoint|temporarily|currently) (?:is )?(?:\\w{1,12}ly )?(?:unavailable|down|busy|offline|not available)",
     "connect(?:ion)? (?:attempts? |was |is )?(?:refused|reset|closed|lost|failed|error|aborted|terminated|issue)",
     "(?:could not|cannot|unable to|failed to) (?:connect|reach|establish)",
@@ -242,7 +251,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "dns (?:lookup|error|failure)|proxy error|browser crashed|empty reply|starting up|experiencing (?:issues|problems)|outage",
   ),
   words(
-    "internal",
+    { class: "internal", priority: 30 },
     "(?:attribute|reference|name|index|zero division|recursion|assertion|import|module not found|not implemented|unbound local) error",
     "(?:null pointer|null reference|class cast|index out of bounds) exception",
     "cannot (?:read|set|destructure) propert(?:y|ies)",
@@ -251,7 +260,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "no module named|cannot find module|no such table",
   ),
   words(
-    "precondition",
+    { class: "precondition", priority: 20 },
     "already (?:exists?|been|in|has|have|[a-z]{2,16}ed|taken|running|paid|done|open|sent|set)",
     "not enough|insufficient|sold out|out of stock|fully booked|no (?:\\w{1,12} )?(?:seats|slots|rooms|availability)",
     "(?:call|use|run|create|open|load|read|start|initiali[sz]e|select|connect|navigate|log ?in) … first",
@@ -281,7 +290,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "another … in progress|has ended|not (?:verified|activated|confirmed)",
   ),
   words(
-    "not_found",
+    { class: "not_found", priority: 10 },
     "not (?:be )?found",
     "(?:does|do|did) not exist|not exists?|non-?existent|no longer exists",
     "no such",

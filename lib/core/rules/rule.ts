@@ -1,10 +1,32 @@
 import type { FailureClass } from "../classes";
 
-/** One kind of message. In a list of rules, the first that fits decides. */
+/** One kind of error message. */
 export interface Rule {
   class: FailureClass;
+  /** Among the rules of one list that match, the highest wins. Their order in the list means nothing. */
+  priority: number;
   pattern: RegExp;
 }
+
+/** The wording of one agent harness, such as Claude Code. From any other sender the same words may mean something else. */
+export interface HarnessPack {
+  /** The values of an event's `source` that the pack applies to. */
+  sources: readonly string[];
+  /** What the harness answers in place of running any tool. These outrank all other rules. */
+  anyToolRules: readonly Rule[];
+  isBuiltInTool(tool: string): boolean;
+  /** What it says of its own tools. These outrank the general rules. */
+  builtInToolRules: readonly Rule[];
+  /** For a harness that passes on, as the whole error, the reason that a person typed for refusing a call. */
+  typedRefusal?: {
+    /** Wording that no tool uses. It outranks whatever else the message says. */
+    certain: RegExp;
+    /** Wording that tools use too. It counts only for a built-in tool, when no rule matches. */
+    likely: RegExp;
+  };
+}
+
+type RuleHead = Omit<Rule, "pattern">;
 
 /** Bounded, like every repeat in a rule, so that matching takes linear time. */
 const GAP = " (?:[^\\n]{0,80}? )?";
@@ -13,22 +35,24 @@ function alternatives(phrases: string[]): string {
   return phrases.map((phrase) => phrase.replaceAll(" … ", GAP)).join("|");
 }
 
-/** Whole words, as regular expressions over `toWords` text. ` … ` stands for a few words of the same line. */
-export function words(failureClass: FailureClass, ...phrases: string[]): Rule {
-  return {
-    class: failureClass,
-    pattern: new RegExp(`(?<![a-z0-9])(?:${alternatives(phrases)})(?![a-z0-9])`),
-  };
+/** Matches any phrase as whole words. Phrases are regular expressions over `toWords` text, and ` … ` skips a few words. */
+export function wordPattern(...phrases: string[]): RegExp {
+  return new RegExp(`(?<![a-z0-9])(?:${alternatives(phrases)})(?![a-z0-9])`);
 }
 
-/** Parts of words, for languages that inflect or are written without spaces. */
-export function fragments(failureClass: FailureClass, ...phrases: string[]): Rule {
-  return { class: failureClass, pattern: new RegExp(alternatives(phrases)) };
+/** A rule for words anywhere in the message. */
+export function words(head: RuleHead, ...phrases: string[]): Rule {
+  return { ...head, pattern: wordPattern(...phrases) };
 }
 
-/** Words that the message must begin with. */
-export function opening(failureClass: FailureClass, ...phrases: string[]): Rule {
-  return words(failureClass, `^(?:error: )?(?:${phrases.join("|")})`);
+/** A rule for parts of words, for languages that inflect or are written without spaces. */
+export function fragments(head: RuleHead, ...phrases: string[]): Rule {
+  return { ...head, pattern: new RegExp(alternatives(phrases)) };
+}
+
+/** A rule for words at the start of the message. */
+export function opening(head: RuleHead, ...phrases: string[]): Rule {
+  return words(head, `^(?:error: )?(?:${phrases.join("|")})`);
 }
 
 /** One spelling for `RateLimitError`, `RATE_LIMIT_ERROR` and "Rate limit error", and for "can't" and "cannot". */
@@ -41,6 +65,14 @@ export function toWords(text: string): string {
     .replace(/[_ \t]{2,}|[_\t]/g, " ");
 }
 
-export function firstMatch(rules: readonly Rule[], text: string): FailureClass | undefined {
-  return rules.find((rule) => rule.pattern.test(text))?.class;
+/** The class of the matching rule with the highest priority. */
+export function bestMatch(rules: readonly Rule[], text: string): FailureClass | undefined {
+  let best: Rule | undefined;
+  for (const rule of rules) if ((!best || outranks(rule, best)) && rule.pattern.test(text)) best = rule;
+  return best?.class;
+}
+
+/** A tie goes by the name of the class, so that the order of the rules never matters. */
+function outranks(rule: Rule, other: Rule): boolean {
+  return rule.priority === other.priority ? rule.class < other.class : rule.priority > other.priority;
 }

@@ -6,21 +6,21 @@ export const BARE_KEY = /(?:^|: )'[\w.-]{1,60}'$/;
 /** Wording that only suggests a class. It counts when nothing else in the message does. */
 export const WEAK_RULES: readonly Rule[] = [
   words(
-    "command_failed",
+    { class: "command_failed", priority: 100 },
     "exit(?:ed)? (?:with )?(?:code|status)(?::? |\\()-?[1-9]\\d{0,9}",
     "non-?zero (?:exit|status|return)",
     "(?:command|build|compilation|tests?|script) (?:execution |run )?failed|called process error",
   ),
   words(
-    "unavailable",
+    { class: "unavailable", priority: 90 },
     "(?:^|: )unavailable$",
     "(?:try again|retry) (?:later|in|shortly|soon)",
     "failed to fetch$",
     "on our (?:side|end)|come back (?:later|tomorrow)",
   ),
-  words("too_large", "narrow (?:down )?(?:the|your)"),
+  words({ class: "too_large", priority: 80 }, "narrow (?:down )?(?:the|your)"),
   words(
-    "precondition",
+    { class: "precondition", priority: 70 },
     "not available|unavailable|no longer|not yet",
     "already|still (?:has|have|contains?)|is (?:taken|behind|blocked by|full|busy)",
     "cannot … (?:while|until|once|after|during|right now|at this (?:time|stage))",
@@ -28,11 +28,11 @@ export const WEAK_RULES: readonly Rule[] = [
     "on (?:leave|hold|holiday)|(?:is|are) (?:pending|paused|inactive|reserved|occupied|booked|assigned)",
   ),
   words(
-    "invalid_input",
+    { class: "invalid_input", priority: 60 },
     "(?:unknown|unrecogni[sz]ed) (?:\\w{1,12} )?(?:format|type|mode|unit|operator|operation|value|flag)",
   ),
   words(
-    "not_found",
+    { class: "not_found", priority: 50 },
     "unknown (?!error|exception|failure|reason)[a-z]{2,20}",
     "there (?:is|are) no|has no|no (?:\\w{1,12} )?(?:results?|data|records?|rows|match(?:es)?)|no … available for",
     "not (?:in|on) (?:this|the|our) (?:\\w{1,12} )?(?:registry|database|catalog(?:ue)?|collection|index|system|records)",
@@ -40,7 +40,7 @@ export const WEAK_RULES: readonly Rule[] = [
     "missing from|(?:record|row|entry|file) (?:is )?missing",
   ),
   words(
-    "invalid_input",
+    { class: "invalid_input", priority: 40 },
     "invalid|malformed|illegal|unsupported|unprocessable|incorrect|ambiguous|bad (?:request|input|argument)",
     "not (?:an? )?(?:valid|supported|allowed|permitted|accepted|recogni[sz]ed)",
     "(?:is|are) (?:not )?(?:an? )(?:\\S{1,20} )?(?:directory|file|number|string|integer)|is not an?",
@@ -63,10 +63,13 @@ export const WEAK_RULES: readonly Rule[] = [
     "match exactly|is a (?:substring|prefix|subset) of|not (?:well-?)?(?:seriali[sz]able|formed)",
   ),
   words(
-    "internal",
+    { class: "internal", priority: 30 },
     "internal(?: error| exception)?|unexpected (?:error|exception)|unhandled|uncaught|crashed",
     "(?:type|key|range|runtime|operational|programming) error|traceback|stack trace",
   ),
-  words("denied", "(?:request|query) denied|cannot access|not accessible|restricted|is private"),
-  words("cancelled", "^(?:cancell?ed|aborted|interrupted)"),
+  words(
+    { class: "denied", priority: 20 },
+    "(?:request|query) denied|cannot access|not accessible|restricted|is private",
+  ),
+  words({ class: "cancelled", priority: 10 }, "^(?:cancell?ed|aborted|interrupted)"),
 ];

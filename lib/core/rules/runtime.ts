@@ -1,15 +1,15 @@
-import { opening, words, type Rule } from "./rule";
+import { opening, wordPattern, words, type Rule } from "./rule";
 
 const EXIT = "(?:exit|return) (?:code|status):? -?[1-9]\\d{0,9}";
 const AFTER_EXIT = `(?:${EXIT}\\s{1,3})?`;
 
 /**
- * What any agent's runtime says about a call, in words that no tool would use. These come first,
- * because the rest of such a message is a person's words or a program's output, and may say anything.
+ * What any agent's runtime says about a call, in words that no tool would use. These outrank
+ * the other general rules, because the rest of such a message is a person's words or a program's output, and may say anything.
  */
-export const HARNESS_RULES: readonly Rule[] = [
+export const RUNTIME_RULES: readonly Rule[] = [
   opening(
-    "cancelled",
+    { class: "cancelled", priority: 70 },
     `${AFTER_EXIT}\\[?(?:the )?(?:request|tool|command|operation|execution|task|call)(?: call| use| execution)? (?:was |has been )?(?:interrupted|cancell?ed|aborted)(?! (?:due to|because of|after) … (?:time ?out|\\d))`,
     "\\[?(?:interrupted|cancell?ed|aborted)(?= by|:|\\.?$)",
     "(?:the )?user (?:has )?(?:interrupted|cancell?ed|aborted|stopped)",
@@ -17,7 +17,7 @@ export const HARNESS_RULES: readonly Rule[] = [
     "(?:tool )?permission … stream closed",
   ),
   opening(
-    "declined",
+    { class: "declined", priority: 60 },
     "(?:\\w{1,20}: )?(?:the )?(?:user|human|operator|reviewer) (?:has )?(?:does not want|did not (?:approve|allow|confirm|answer)|denied|declined|rejected|refused|skipped|chose (?:not|to)|dismissed)",
     "(?:the |this )?tool(?: use| call| execution)? (?:was |has been )?(?:rejected|declined|denied|not approved)",
     "(?:permission )?(?:denied|rejected|declined|blocked) by (?:the |a )?(?:user|human|operator|policy|hook|rule|guardrail)",
@@ -28,29 +28,36 @@ export const HARNESS_RULES: readonly Rule[] = [
     "hook … (?:denied|blocked)",
   ),
   opening(
-    "timeout",
+    { class: "timeout", priority: 50 },
     `${AFTER_EXIT}(?:the )?(?:command|process|script|execution|bash) (?:has )?timed out`,
     "timed out",
     "exit (?:code|status):? 124",
   ),
-  opening("unavailable", "[\\w.[\\]-]{1,60} is temporarily unavailable", "spawn \\S{1,300} e[a-z]{3,10}$"),
-  opening("unknown_tool", "no such tool", "unknown tool"),
-  opening("invalid_input", "input validation error", "invalid (?:tool )?(?:input|arguments|parameters) for"),
   opening(
-    "command_failed",
+    { class: "unavailable", priority: 40 },
+    "[\\w.[\\]-]{1,60} is temporarily unavailable",
+    "spawn \\S{1,300} e[a-z]{3,10}$",
+  ),
+  opening({ class: "unknown_tool", priority: 30 }, "no such tool", "unknown tool"),
+  opening(
+    { class: "invalid_input", priority: 20 },
+    "input validation error",
+    "invalid (?:tool )?(?:input|arguments|parameters) for",
+  ),
+  opening(
+    { class: "command_failed", priority: 10 },
     EXIT,
     "command (?:failed|exited|returned)",
     "(?:the )?(?:process|script|program) (?:exited|failed|finished|completed|terminated) with",
   ),
 ];
 
-/** Names nobody who said no, so the reason that follows may be a validator's. */
+/** A refusal that does not say who refused, so the reason after it may come from a validator. */
 export const REFUSED_FOR_A_REASON =
   /^(?:the )?(?:tool call|tool|call|request) (?:was )?(?:rejected|refused|aborted|cancell?ed)(?::| because)/;
 
-/** Said of the name that was called, which stands here as `«»`. */
-export const NAME_REFUSED = words(
-  "unknown_tool",
+/** Says that the called tool is unknown. Its name has been replaced by `«»`. */
+export const NAME_REFUSED = wordPattern(
   "(?<!(?:executing|calling|running|in|for) (?:tool )?)«» (?:tool |function )?(?:is |was |has )?(?:not (?:been )?(?:an? (?!function)|one of |among |in the )|not (?:be )?(?:found|registered|defined|known|recogni[sz]ed|offered|available)|not something|does not exist|unknown|undefined|unregistered|no tool|matches no)\\w{0,20}",
   "(?:unknown|unrecogni[sz]ed|unregistered|undefined|unavailable|non-?existent|no such|(?:cannot|could not|unable to) (?:find|resolve|dispatch|route))(?: (?:an? |the )?(?:tool|function|method|command|action|operation|handler|name)){0,2}(?: named| called)?:? «»",
   "no (?:\\w{1,12} )?(?:tool|function|handler|method)s?(?: \\w{1,12}){0,5}:? «»",
@@ -59,8 +66,12 @@ export const NAME_REFUSED = words(
   "(?:tool|function|handler) (?:not found|not registered|unknown):? «»",
 );
 
-/** A shell's output is the command's, so only these notes of the runtime, anywhere in it, tell more. */
+/** Notes that a runtime adds to a command's output. Nothing else in that output can change the class. */
 export const SHELL_NOTE_RULES: readonly Rule[] = [
-  words("cancelled", "request interrupted by user", "command was aborted before completion"),
-  words("timeout", "command timed out after"),
+  words(
+    { class: "cancelled", priority: 20 },
+    "request interrupted by user",
+    "command was aborted before completion",
+  ),
+  words({ class: "timeout", priority: 10 }, "command timed out after"),
 ];
