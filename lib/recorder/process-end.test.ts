@@ -101,3 +101,14 @@ test("what close() has no time to send and no disk to keep is reported to the se
   expect(droppedBy.closed).toBeGreaterThan(0);
   expect(receiver.batches.at(-1)!.dropped!.reasons).toEqual(droppedBy);
 });
+
+test.skipIf(process.platform === "win32").each(["SIGTERM", "SIGKILL"])(
+  "%s ends a program in the middle of synchronous work, and its calls arrive with the next run",
+  async (signal) => {
+    const { url, events } = await receiverWith();
+    const body = `record(10); ${raise(signal)} for (const end = Date.now() + 2000; Date.now() < end; ); process.exit(0)`;
+    expect(await runProgram({ url }, body)).toMatchObject({ signal });
+    await runProgram({ url }, "");
+    expect(events()).toHaveLength(10);
+  },
+);

@@ -29,6 +29,7 @@ export interface Recording {
 
 const FLUSH_TIMEOUT_MS = 10_000;
 const EXIT_TIMEOUT_MS = 1_900;
+const CALM_CALLS_A_SECOND = 1_000;
 const DROP_REPORT_MS = 500;
 const REMEMBERED_DEFINITIONS = 2_000;
 
@@ -43,6 +44,7 @@ export class Recorder implements Recording {
   readonly #savesEach: boolean;
   /** By version: the redacted definition, and its own version, which is the one that the server sees. */
   readonly #definitions = new Map<string, { json: string; version: string }>();
+  #rate = { second: 0, calls: 0 };
   #isClosed = false;
   /** The last event has had its wait before exit. */
   #hasWaited = false;
@@ -83,6 +85,7 @@ export class Recorder implements Recording {
       this.#ledger.drop("closed", 1, "calls made after close() are dropped. Use flush() to keep recording.");
       return watchExit(this.#exitHooks);
     }
+    const savesAtOnce = this.#savesEach || (this.#isCalm() && !this.#outbox.hasUnsaved);
     try {
       const clean = applyPrivacy(event, recordInputs, redactor, plainMessage);
       if (release !== undefined) clean.release ??= release;
@@ -93,7 +96,7 @@ export class Recorder implements Recording {
     } catch {
       this.#ledger.drop("unreadable", 1, "an event cannot be written as JSON, and is dropped.");
     }
-    if (this.#savesEach) this.#outbox.save();
+    if (savesAtOnce) this.#outbox.save();
     this.#wake();
   }
 
@@ -115,6 +118,13 @@ export class Recorder implements Recording {
     unwatchExit(this.#exitHooks);
     unwatchSignals(this.#exitHooks);
     return this.stats();
+  }
+
+  /** An event that is on disk needs no signal listener. Only in a burst does a write for each cost too much. */
+  #isCalm(): boolean {
+    const second = Math.floor(Date.now() / 1_000);
+    if (second !== this.#rate.second) this.#rate = { second, calls: 0 };
+    return ++this.#rate.calls <= CALM_CALLS_A_SECOND;
   }
 
   #wake(): void {
