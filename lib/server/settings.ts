@@ -26,6 +26,7 @@ export interface Settings {
 }
 
 const PORT_RULE = "must be a whole number from 0 to 65535";
+const POOL_RULE = "must be a whole number, 1 or more";
 const webAddress = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
 
 const schema = z.object({
@@ -47,6 +48,7 @@ const schema = z.object({
       "must start with postgres://; for SQLite, unset it and choose a folder with --data",
     )
     .optional(),
+  TOOLFAULT_DATABASE_POOL_SIZE: z.coerce.number(POOL_RULE).int(POOL_RULE).min(1, POOL_RULE).optional(),
   TOOLFAULT_ADMIN_TOKEN: z.string().optional(),
   TOOLFAULT_SECRET_KEY: z
     .string()
@@ -78,7 +80,9 @@ export function readSettings(options: ServeOptions, env: Record<string, string |
     host,
     publicUrl,
     dataFolder,
-    location: databaseUrl ? { url: databaseUrl } : { file: join(dataFolder, "toolfault.db") },
+    location: databaseUrl
+      ? { url: databaseUrl, poolSize: set.TOOLFAULT_DATABASE_POOL_SIZE }
+      : { file: join(dataFolder, "toolfault.db") },
     needsLogin: !isLoopback(host) || publicUrl !== undefined,
     adminToken: set.TOOLFAULT_ADMIN_TOKEN,
     secretKey: set.TOOLFAULT_SECRET_KEY,

@@ -27,6 +27,7 @@ import { asking, throwing, use } from "../../dispatch/testing/harness";
 import { saying, startMessagesServer } from "../../dispatch/testing/messages-server";
 import { EXECUTE, span, traces } from "../../sources/testing/telemetry";
 import type { Database } from "../../store/db/database";
+import { DatabaseUnavailable } from "../../store/db/errors";
 import { openDatabase } from "../../store/db/open";
 import { createKey } from "../../store/keys";
 import { listCalls } from "../../store/queries/list-calls";
@@ -59,8 +60,13 @@ const server = createServer(async (request, response) => {
 
 beforeAll(async () => {
   const write: Database["write"] = (work) =>
-    outages > 0 && outages-- ? Promise.reject(new Error("connect ECONNREFUSED")) : db.write(work);
-  const unsteady = new Proxy(db, { get: (_db, key: keyof Database) => (key === "write" ? write : db[key]) });
+    outages > 0 && outages--
+      ? Promise.reject(new DatabaseUnavailable("it cannot be reached"))
+      : db.write(work);
+  const unsteady = new Proxy(db, {
+    get: (_db, key: keyof Database) =>
+      key === "write" ? write : typeof db[key] === "function" ? db[key].bind(db) : db[key],
+  });
   installApp({
     db: unsteady,
     access: createAccess(db, undefined, false),

@@ -12,7 +12,7 @@ import { ApiError } from "../../api/errors";
 import { hashOf } from "../../core/ids";
 import { formatTime } from "../../core/time";
 import type { Database, Reader } from "../db/database";
-import { Overtaken } from "../db/errors";
+import { WriteConflict } from "../db/errors";
 import { storedDestinations } from "./destinations";
 import { lastRound } from "./rounds";
 
@@ -114,7 +114,7 @@ function changeRule(
         : sql`UPDATE alert_rules SET settings = ${after.settings}
             WHERE project = ${project} AND id = ${id} AND settings = ${before.settings}`,
     );
-    if (changed === 0) throw new Overtaken();
+    if (changed === 0) throw new WriteConflict();
     return toRule(after);
   });
 }

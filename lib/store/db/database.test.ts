@@ -3,7 +3,7 @@ import fc from "fast-check";
 import sql, { raw } from "sql-template-tag";
 import { expect, it } from "vitest";
 import { MIGRATIONS, onEachEngine, scratchPostgres, scratchSqlite } from "../testing/engines";
-import { Overtaken } from "./errors";
+import { WriteConflict } from "./errors";
 import { openDatabase } from "./open";
 
 const SAMPLES = { String: "text", BigInt: 2n ** 40n, Boolean: true };
@@ -105,7 +105,7 @@ onEachEngine("the database", (store) => {
 
   it("refuses a statement of a transaction that is over, also during the next one", async () => {
     const ended = await store.db.write(async (tx) => tx);
-    await store.db.write(() => expect(add(ended, "stray")).rejects.toThrow("The transaction is over."));
+    await store.db.write(() => expect(add(ended, "stray")).rejects.toThrow("already committed"));
     expect(await store.db.query(named("stray"))).toEqual([]);
   });
 
@@ -113,7 +113,7 @@ onEachEngine("the database", (store) => {
     let tries = 0;
     await store.db.write(async (tx) => {
       await add(tx, `try ${++tries}`);
-      if (tries === 1) throw new Overtaken();
+      if (tries === 1) throw new WriteConflict();
     });
     expect(await store.db.query(sql`SELECT name FROM projects WHERE name LIKE 'try%'`)).toEqual([
       { name: "try 2" },

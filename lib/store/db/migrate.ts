@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import sql, { raw } from "sql-template-tag";
-import type { Database } from "./database";
+import { sql } from "kysely";
+import type { Database, Reader } from "./database";
 
 export interface Migration {
   name: string;
@@ -19,37 +19,42 @@ export function readMigrations(folder: string): Migration[] {
     });
 }
 
+/** The one table that schema.prisma does not describe, since it is made before any migration. */
+const withLedger = (db: Reader) => db.withTables<{ toolfaultMigrations: { name: string } }>();
+
+export async function appliedMigrations(db: Reader): Promise<string[]> {
+  return (await withLedger(db).selectFrom("toolfaultMigrations").select("name").execute()).map(
+    ({ name }) => name,
+  );
+}
+
 export async function migrate(db: Database, migrations: Migration[]): Promise<void> {
-  const createLedger = (): Promise<number> =>
+  const createLedger = () =>
     db.write((tx) =>
-      tx.execute(sql`CREATE TABLE IF NOT EXISTS toolfault_migrations (name TEXT PRIMARY KEY)`),
+      sql`CREATE TABLE IF NOT EXISTS toolfault_migrations (name TEXT PRIMARY KEY)`.execute(tx),
     );
   // On PostgreSQL this fails once if another server makes the table at the same moment.
   await createLedger().catch(createLedger);
 
-  const applied = await db.query<{ name: string }>(sql`SELECT name FROM toolfault_migrations`);
-  const unknown = applied.find(({ name }) => !migrations.some((migration) => migration.name === name));
+  const applied = await appliedMigrations(db);
+  const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
   if (unknown) {
     throw new Error(
-      `This database is from a newer toolfault (it has migration ${unknown.name}). It was not changed. Upgrade toolfault to open it.`,
+      `This database is from a newer toolfault (it has migration ${unknown}). It was not changed. Upgrade toolfault to open it.`,
     );
   }
-
-  for (const migration of migrations) {
-    if (!applied.some(({ name }) => name === migration.name)) await apply(db, migration);
-  }
+  for (const migration of migrations) if (!applied.includes(migration.name)) await apply(db, migration);
 }
 
 /** Of two servers that start together, one fails here, is rolled back, and finds the work done. */
 async function apply(db: Database, { name, statements }: Migration): Promise<void> {
   try {
     await db.write(async (tx) => {
-      for (const statement of statements) await tx.execute(raw(statement));
+      for (const statement of statements) await sql.raw(statement).execute(tx);
       // Last, because CockroachDB changes no table in a transaction that has written a row.
-      await tx.execute(sql`INSERT INTO toolfault_migrations (name) VALUES (${name})`);
+      await withLedger(tx).insertInto("toolfaultMigrations").values({ name }).execute();
     });
   } catch (error) {
-    const done = await db.query(sql`SELECT name FROM toolfault_migrations WHERE name = ${name}`);
-    if (done.length === 0) throw error;
+    if (!(await appliedMigrations(db)).includes(name)) throw error;
   }
 }

@@ -6,20 +6,24 @@ import { migrate, type Migration } from "./migrate";
 
 const MAX_ATTEMPTS = 8;
 
+/** The database, migrated. Its transactions run again after a conflict. */
 export async function openDatabase(location: Location, migrations: Migration[]): Promise<Database> {
-  const connected = await connect(location);
-  const database: Database = {
-    ...connected,
-    write: (work) => againAfterConflicts(() => connected.write(work)),
-    writeModels: (work) => againAfterConflicts(() => connected.writeModels(work)),
-  };
-  try {
-    await migrate(database, migrations);
-  } catch (error) {
-    await database.close();
+  // A migration of a large table takes longer than a request may.
+  const patient = retrying(await connect(location, true));
+  await migrate(patient, migrations).catch(async (error: unknown) => {
+    await patient.close();
     throw error;
-  }
-  return database;
+  });
+  if ("file" in location) return patient;
+  await patient.close();
+  return retrying(await connect(location));
+}
+
+function retrying(db: Database): Database {
+  const { write, writeModels } = db;
+  db.write = (work) => againAfterConflicts(() => write(work));
+  db.writeModels = (work) => againAfterConflicts(() => writeModels(work));
+  return db;
 }
 
 async function againAfterConflicts<Result>(transact: () => Promise<Result>): Promise<Result> {

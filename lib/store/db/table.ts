@@ -12,24 +12,10 @@ export function snakeCase(key: string): string {
   return key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
-export function camelCase(column: string): string {
-  return column.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
-}
-
 export const namesOf = (keys: readonly string[]): string => keys.map(snakeCase).join(", ");
 
 /** `source` gives the project, and then the table's other columns. */
 export function insertText<Row>(table: Table<Row>, source: string, onConflict: string): string {
   return `INSERT INTO ${table.name} (project, ${namesOf(Object.keys(table.columns))}) ${source}
     ON CONFLICT (project, ${namesOf(table.key)}) ${onConflict}`;
-}
-
-/** A driver's rows as objects with camelCase keys. */
-export function objectsOf<Row>(columns: string[], rows: unknown[][]): Row[] {
-  const keys = columns.map(camelCase);
-  return rows.map((values) => {
-    const row: Record<string, unknown> = {};
-    for (let index = 0; index < keys.length; index++) row[keys[index]!] = values[index];
-    return row as Row;
-  });
 }

@@ -14,7 +14,9 @@ const COUNTERS = ["failures", "firstConversations", ...SHARES] as const;
 type Counters = Record<(typeof COUNTERS)[number], number>;
 
 interface ProblemCall
-  extends Pick<CallFacts, "id" | "conversation" | "at" | "seq">, Pick<Counters, (typeof SHARES)[number]> {
+  extends
+    Pick<CallFacts, "id" | "conversation" | "at" | "seq" | "model" | "release" | "environment">,
+    Pick<Counters, (typeof SHARES)[number]> {
   problem: string;
 }
 
@@ -57,6 +59,9 @@ const PROBLEM_CALLS: Table<ProblemCall> = {
     conversation: "TEXT",
     at: "BIGINT",
     seq: "BIGINT",
+    model: "TEXT",
+    release: "TEXT",
+    environment: "TEXT",
     ...SHARE_COLUMNS,
   },
 };
@@ -142,6 +147,9 @@ function sharesOf(call: CallFacts, verdict: Verdict): ProblemCall[] {
       conversation: call.conversation,
       at: call.at,
       seq: call.seq,
+      model: call.model,
+      release: call.release,
+      environment: call.environment,
       turns: Number(leadsTurn),
       tokens: leadsTurn ? (totalTokens(call) ?? 0) : 0,
       followed: Number(verdict.nextId !== null),

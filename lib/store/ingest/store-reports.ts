@@ -2,7 +2,7 @@ import sql from "sql-template-tag";
 import { CALLS, isSameRow, type CallRow } from "../call-row";
 import { oneOf } from "../db/clauses";
 import type { Transaction } from "../db/database";
-import { Overtaken } from "../db/errors";
+import { WriteConflict } from "../db/errors";
 import { loadCalls } from "../load-calls";
 import { mergeReports } from "./merge-reports";
 import type { NamedReports } from "./store-spans";
@@ -30,10 +30,10 @@ export async function storeReports(
   const inserted = await tx.insertNew(CALLS, project, [...calls.values()]);
   for (const { id } of inserted) calls.delete(id);
   if (reports.some(({ call, claimsId }) => claimsId && calls.has(call.id)))
-    throw new Overtaken("Another call has taken the id.");
+    throw new WriteConflict("Another call has taken the id.");
 
   const stored = [...(await loadCalls(tx, project, calls.keys())).values()];
-  if (stored.length < calls.size) throw new Overtaken("A call has been deleted.");
+  if (stored.length < calls.size) throw new WriteConflict("A call has been deleted.");
   const corrections = stored
     .map((before) => ({ before, after: mergeReports(before, calls.get(before.id)!) }))
     .filter(({ before, after }) => before !== after);
@@ -56,5 +56,5 @@ export async function deleteCalls(tx: Transaction, project: string, calls: CallR
   );
   const deleted = new Map(rows.map((row) => [row.id, row]));
   if (!calls.every((call) => isSameRow(call, deleted.get(call.id))))
-    throw new Overtaken("A call has changed.");
+    throw new WriteConflict("A call has changed.");
 }

@@ -4,7 +4,7 @@ import { ApiError } from "../../api/errors";
 import { isFailure, type CallRow } from "../call-row";
 import { oneOf } from "../db/clauses";
 import type { Reader, Transaction } from "../db/database";
-import { Overtaken } from "../db/errors";
+import { WriteConflict } from "../db/errors";
 import { lockConversations, type ConversationRow } from "../derive/conversations";
 import { judgeFailures, type Judgements } from "../derive/judge-failures";
 import { dropEmptyProblems } from "../derive/problems";
@@ -57,7 +57,7 @@ export async function updateDerived(
     policyForWriting(tx, project),
     updateRollups(tx, project, changes, callsFrom),
   ]);
-  if (current.callsFrom !== callsFrom) throw new Overtaken("The retention horizon has moved.");
+  if (current.callsFrom !== callsFrom) throw new WriteConflict("The retention horizon has moved.");
 }
 
 function conversationsOf(added: CallRow[], removed: CallRow[]): ConversationRow[] {

@@ -6,6 +6,6 @@ export async function inOwnTransaction<Result>(
   location: Location,
   work: (tx: Transaction) => Promise<Result>,
 ): Promise<Result> {
-  const db = await connect(location);
+  const db = await connect(location, true);
   return db.write(work).finally(() => db.close());
 }

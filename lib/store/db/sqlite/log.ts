@@ -18,7 +18,7 @@ const tryLater = (): void => {};
 
 export async function copyLongLog(command: Command): Promise<void> {
   const state = await command("PRAGMA wal_checkpoint(NOOP)").catch(tryLater);
-  if (Number(state?.rows[0]?.[1]) >= LONG_LOG_PAGES)
+  if (Number(state?.rows[0]?.log) >= LONG_LOG_PAGES)
     await command("PRAGMA wal_checkpoint(PASSIVE)").catch(tryLater);
 }
 
@@ -27,5 +27,5 @@ export async function emptyLog(command: Command, waitMs = 0): Promise<boolean> {
   await command(`PRAGMA busy_timeout = ${waitMs}`).catch(tryLater);
   const outcome = await command("PRAGMA wal_checkpoint(TRUNCATE)").catch(tryLater);
   await command("PRAGMA busy_timeout = 5000").catch(tryLater);
-  return outcome?.rows[0]?.[0] === 0;
+  return outcome?.rows[0]?.busy === 0;
 }

@@ -1,0 +1,9 @@
+// The types that prisma/schema.prisma gives to text columns with a fixed set of values.
+import type { Alert, Delivery } from "../api/alerts";
+
+export type { DestinationKind } from "../api/alerts";
+export type { KeyKind } from "../api/keys";
+export type { TriageState } from "../api/problems";
+export type { FailureClass } from "../core/classes";
+export type AlertState = Alert["state"];
+export type DeliveryState = Delivery["state"];
