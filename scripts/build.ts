@@ -1,13 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { build } from "esbuild";
+import { fileURLToPath } from "node:url";
+import { build, type BuildOptions } from "esbuild";
 import { buildLibrary } from "./build-library";
 
-await import("./generate-clients");
-await buildLibrary();
-
-rmSync("dist/cli", { recursive: true, force: true });
-await build({
+/** How the commands and their workers are bundled, here and by `npm run dev`. */
+export const CLI_BUILD: BuildOptions = {
   entryPoints: { main: "lib/cli/main.ts", "sqlite-worker": "lib/store/db/sqlite/sqlite-worker.js" },
   outdir: "dist/cli",
   bundle: true,
@@ -16,10 +14,18 @@ await build({
   platform: "node",
   target: "node20",
   packages: "external",
-});
+  define: { "process.env.TOOLFAULT_DEV": '"0"' },
+};
 
-// Turbopack's output needs symlinks, which `npm pack` drops.
-execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build", "--webpack"], {
-  stdio: ["ignore", "ignore", "inherit"],
-  env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1" },
-});
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  await import("./generate-clients");
+  await buildLibrary();
+  rmSync("dist/cli", { recursive: true, force: true });
+  await build(CLI_BUILD);
+
+  // Turbopack's output needs symlinks, which `npm pack` drops.
+  execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build", "--webpack"], {
+    stdio: ["ignore", "ignore", "inherit"],
+    env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1" },
+  });
+}

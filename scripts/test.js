@@ -5,7 +5,12 @@ import { node } from "./setup/run.js";
 
 ensureInstalled();
 ensureBuilt();
-ensureBrowser();
+const hasBrowser = await ensureBrowser();
 
 node("node_modules/vitest/vitest.mjs", "run");
-node("node_modules/playwright/cli.js", "test");
+if (hasBrowser) {
+  node("node_modules/playwright/cli.js", "test");
+} else {
+  console.error("The browser tests DID NOT RUN: put Chromium or Chrome on PATH (apt-get install chromium).");
+  if (process.env.CI) process.exit(1);
+}

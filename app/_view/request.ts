@@ -6,7 +6,7 @@ import { withQuery } from "@/lib/api/pages";
 import type { Project } from "@/lib/api/projects";
 import { DEFAULT_PROJECT } from "@/lib/core/event";
 import type { App } from "@/lib/server/app";
-import { TARGET_HEADER } from "@/lib/server/gate";
+import { TARGET_HEADER } from "@/lib/server/check-origin";
 
 export type SearchParams = Record<string, string | string[] | undefined>;
 

@@ -9,7 +9,7 @@ export type AlertState = Pick<StoredAlert, "state" | "startedAt" | "firedAt" | "
 export const EVALUATE_EVERY = 5 * SECOND;
 /** A breach must be seen twice, since half of a batch can look worse than the whole. */
 const PENDING_FOR = EVALUATE_EVERY;
-export const CLEAR_FOR = MINUTE;
+const CLEAR_FOR = MINUTE;
 
 /** An active alert's state after one more evaluation. Undefined where there is no alert, or a pending one came to nothing. */
 export function nextState(active: AlertState | undefined, level: Level, now: number): AlertState | undefined {

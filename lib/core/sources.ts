@@ -1,6 +1,6 @@
 export const MCP_CLIENT_SPAN = "otlp:mcp";
 export const MCP_SERVER_SPAN = "otlp:mcp-server";
-export const MCP_PROXY = "mcp-proxy";
+const MCP_PROXY = "mcp-proxy";
 
 export const isMcp = (source: string | null): boolean =>
   source === MCP_CLIENT_SPAN || source === MCP_SERVER_SPAN || source === MCP_PROXY;

@@ -35,7 +35,7 @@ const MAX_DEPTH = 100;
 const REQUEST_LIMITS = { tools: 20, "optional parameters": 24, "parameters with a union type": 16 };
 
 /** Whether strict mode enforces this keyword with this value. */
-export function isStrictKeyword(keyword: string, value: unknown): boolean {
+function isStrictKeyword(keyword: string, value: unknown): boolean {
   if (keyword === "minItems") return value === 0 || value === 1;
   if (keyword === "format") return FORMATS.has(value);
   if (keyword === "pattern")

@@ -2,24 +2,28 @@ import { existsSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import { createRequestListener } from "@remix-run/node-fetch-server";
+import { IS_DEV } from "./dev-mode";
 import { errorResponse } from "./http/errors";
-import { INTAKE } from "./intake";
+import { ingestRoutes } from "./ingest-routes";
 import { PACKAGE_ROOT } from "./package-root";
 
-/** Hands a request to the intake, or else to Next.js, which loads when it is first asked for. */
+/** Answers the ingest routes itself, and passes all else to Next.js, which is loaded on first use. */
 export function createRouter(): RequestListener {
-  if (!existsSync(join(PACKAGE_ROOT, ".next/BUILD_ID")))
+  if (!IS_DEV && !existsSync(join(PACKAGE_ROOT, ".next/BUILD_ID")))
     throw new Error("The dashboard is not built. Run `npm run build`.");
-  Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" });
-  const intake = new Map(
-    Object.entries(INTAKE).map(([route, answer]) => [
+  Object.assign(process.env, {
+    NODE_ENV: IS_DEV ? "development" : "production",
+    NEXT_TELEMETRY_DISABLED: "1",
+  });
+  const routes = new Map(
+    Object.entries(ingestRoutes).map(([route, answer]) => [
       route,
       createRequestListener((request) => answer(request, { params: Promise.resolve({}) })),
     ]),
   );
   let dashboard: Promise<RequestListener> | undefined;
   return (request, response) => {
-    const answer = intake.get(`${request.method} ${request.url?.split("?")[0]}`);
+    const answer = routes.get(`${request.method} ${request.url?.split("?")[0]}`);
     if (!answer)
       return void (dashboard ??= loadDashboard().catch(refuseAll)).then((show) => show(request, response));
     // Some senders read a refusal only after they have sent the whole body, so the rest of it is thrown away.
@@ -30,7 +34,11 @@ export function createRouter(): RequestListener {
 
 async function loadDashboard(): Promise<RequestListener> {
   const { default: next } = await import("next");
-  const dashboard = next({ dev: false, dir: PACKAGE_ROOT });
+  const dashboard = next({
+    dev: IS_DEV,
+    dir: PACKAGE_ROOT,
+    ...(IS_DEV && { webpack: true, hostname: "127.0.0.1" }),
+  });
   await dashboard.prepare();
   const handle = dashboard.getRequestHandler();
   return (request, response) => void handle(request, response);

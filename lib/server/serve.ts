@@ -10,7 +10,7 @@ import { createAccess } from "./access/access";
 import { adminTokenOf } from "./access/admin-token";
 import { installApp, type App } from "./app";
 import { backgroundJobs } from "./background";
-import { passGate } from "./gate";
+import { checkOrigin } from "./check-origin";
 import { createAdmission } from "./http/admission";
 import { findInstallation } from "./installation";
 import { startJobs } from "./jobs";
@@ -45,7 +45,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
 
   const server = createServer((request, response) => {
     if (!server.listening) response.setHeader("connection", "close");
-    if (passGate(request, response, settings)) route(request, response);
+    if (checkOrigin(request, response, settings)) route(request, response);
   });
   // Longer than a reverse proxy keeps an idle connection, so that it is never the server that closes one in use.
   server.keepAliveTimeout = 65 * SECOND;

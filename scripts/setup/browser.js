@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline/promises";
 import { attempt } from "./run.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
@@ -9,16 +10,22 @@ export function browserOnPath() {
   return NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
-/** The browser on PATH, else Playwright's download, else Debian's when root. */
-export function ensureBrowser() {
-  if (browserOnPath()) return;
+/** Uses the browser on PATH, else downloads Playwright's, else offers root Debian's. False if there is still none. */
+export async function ensureBrowser() {
+  if (browserOnPath()) return true;
   const download = ["node_modules/playwright/cli.js", "install", "--only-shell", "chromium"];
-  if (attempt(process.execPath, download, { timeout: 180_000 })) return;
-  if (process.getuid?.() === 0) {
-    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-    attempt("apt-get", ["update", "-qq"], { env });
-    if (attempt("apt-get", ["install", "-y", "-qq", "chromium"], { env })) return;
-  }
-  console.error("The browser tests need Chromium or Chrome. Install one so that it is on PATH.");
-  process.exit(1);
+  if (attempt(process.execPath, download, { timeout: 180_000 })) return true;
+  if (process.getuid?.() !== 0 || !(await mayInstall())) return false;
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  attempt("apt-get", ["update", "-qq"], { env });
+  return attempt("apt-get", ["install", "-y", "-qq", "chromium"], { env });
+}
+
+async function mayInstall() {
+  if (process.env.CI) return true;
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question("The browser tests need Chromium. Install it with apt-get? [y/N] ");
+  terminal.close();
+  return /^y/i.test(answer);
 }

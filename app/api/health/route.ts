@@ -1,3 +1,3 @@
-import { INTAKE } from "@/lib/server/intake";
+import { ingestRoutes } from "@/lib/server/ingest-routes";
 
-export const GET = INTAKE["GET /api/health"];
+export const GET = ingestRoutes["GET /api/health"];

@@ -1,3 +1,3 @@
-import { INTAKE } from "@/lib/server/intake";
+import { ingestRoutes } from "@/lib/server/ingest-routes";
 
-export const POST = INTAKE["POST /v1/logs"];
+export const POST = ingestRoutes["POST /v1/logs"];

@@ -1,9 +1,9 @@
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { LegacyOpenTelemetry, OpenTelemetry } from "@ai-sdk/otel";
 import Anthropic from "@anthropic-ai/sdk";
 import { betaTool } from "@anthropic-ai/sdk/helpers/beta/json-schema";
 import { context } from "@opentelemetry/api";
@@ -17,7 +17,7 @@ import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BatchLogRecordProcessor, LoggerProvider } from "@opentelemetry/sdk-logs";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { generateText, stepCountIs, tool } from "ai";
-import { MockLanguageModelV4 } from "ai/test";
+import { MockLanguageModelV3 } from "ai/test";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fullId } from "../../formats/testing/messages";
 import { z } from "zod";
@@ -193,9 +193,16 @@ test("the Anthropic SDK's tool runner", async () => {
   expect(new Set(calls.map(({ turn }) => turn)).size).toBe(2);
 });
 
-test.each([OpenTelemetry, LegacyOpenTelemetry])("the Vercel AI SDK with $name", async (Integration) => {
-  const provider = tracing(Integration.name);
-  const model = new MockLanguageModelV4({
+async function expectThreeFailedTurns(project: string): Promise<void> {
+  const failure = { tool: "lookup", input: { id: 1 }, class: "not_found", toolVersion: expect.any(String) };
+  const calls = await callsOf(project);
+  expect(calls).toMatchObject([failure, failure, failure]);
+  expect(new Set(calls.map(({ turn }) => turn)).size).toBe(3);
+}
+
+test("the Vercel AI SDK 6", async () => {
+  const provider = tracing("ai-6");
+  const model = new MockLanguageModelV3({
     doGenerate: async () => ({
       content: [{ type: "tool-call", toolCallId: "call_0", toolName: "lookup", input: '{"id":1}' }],
       finishReason: { unified: "tool-calls", raw: undefined },
@@ -209,14 +216,20 @@ test.each([OpenTelemetry, LegacyOpenTelemetry])("the Vercel AI SDK with $name", 
   const tools = {
     lookup: tool({ inputSchema: z.object({ id: z.number() }), execute: throwing(new Error("Not found")) }),
   };
-  const telemetry = { integrations: [new Integration({ tracer: provider.getTracer("ai") })] };
-  await generateText({ model, prompt: "Hi", tools, stopWhen: stepCountIs(3), telemetry });
+  const experimental_telemetry = { isEnabled: true, tracer: provider.getTracer("ai") };
+  await generateText({ model, prompt: "Hi", tools, stopWhen: stepCountIs(3), experimental_telemetry });
   await provider.shutdown();
+  await expectThreeFailedTurns("ai-6");
+});
 
-  const failure = { tool: "lookup", input: { id: 1 }, class: "not_found", toolVersion: expect.any(String) };
-  const calls = await callsOf(Integration.name);
-  expect(calls).toMatchObject([failure, failure, failure]);
-  expect(new Set(calls.map(({ turn }) => turn)).size).toBe(3);
+// Version 7 needs Node 22. These are its exports of the run above, from both integrations of @ai-sdk/otel 1.0.185.
+test.each(["ai-7", "ai-7-legacy"])("the Vercel AI SDK's recorded export %s", async (name) => {
+  const recorded = await readFile(new URL(`fixtures/${name}.json`, import.meta.url), "utf8");
+  // The spans are moved to the present second, so that they never fall out of the range listed.
+  const first = BigInt(/"startTimeUnixNano":"(\d+)"/.exec(recorded)![1]!);
+  const shift = BigInt(Date.now() - 1_000) * 1_000_000n - first;
+  await post(recorded.replace(/(?<=imeUnixNano":")\d+/g, (time) => String(BigInt(time) + shift)));
+  await expectThreeFailedTurns(name);
 });
 
 test("a key outranks service.name, a repeated batch counts once, and a bad span is a partial success", async () => {

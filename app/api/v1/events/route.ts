@@ -1,3 +1,3 @@
-import { INTAKE } from "@/lib/server/intake";
+import { ingestRoutes } from "@/lib/server/ingest-routes";
 
-export const POST = INTAKE["POST /api/v1/events"];
+export const POST = ingestRoutes["POST /api/v1/events"];

@@ -6,7 +6,7 @@ import { handle } from "./http/handle";
 import { otlpRoute } from "./otlp/receive";
 
 /** The routes that senders and health checks use. The server answers them itself, without Next.js. */
-export const INTAKE = {
+export const ingestRoutes = {
   "GET /api/health": handle(OPERATIONS.health, ({ app }) => ping(app.db).then(() => DONE)),
   "POST /api/v1/events": handle(OPERATIONS.sendEvents, ({ app, body, now }) => ingest(app.db, body, now)),
   "POST /v1/traces": otlpRoute("Traces"),

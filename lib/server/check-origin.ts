@@ -1,17 +1,18 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { ADDRESS_HEADER } from "./access/visitor";
+import { IS_DEV } from "./dev-mode";
 import { isLoopback, type Settings } from "./settings";
 
 /** The path and query that were asked for, which Next.js does not tell a page. */
 export const TARGET_HEADER = "x-toolfault-target";
 
-type Exposure = Pick<Settings, "needsLogin" | "publicUrl">;
+type OriginSettings = Pick<Settings, "needsLogin" | "publicUrl">;
 
-/** Why a request must be refused before anything reads it, if it must. */
-export function refusalOf(
+/** Why the request must be refused, or undefined if it is allowed. */
+function refusalReason(
   headers: { host?: string; origin?: string },
-  { needsLogin, publicUrl }: Exposure,
+  { needsLogin, publicUrl }: OriginSettings,
 ): string | undefined {
   const host = URL.parse(`http://${headers.host ?? ""}`);
   if (!host) return "The Host header is missing or malformed.";
@@ -25,14 +26,18 @@ export function refusalOf(
   return isOwn ? undefined : "Requests from pages of another origin are refused.";
 }
 
-/** Answers a request that must be refused, and readies any other for Next.js. True if it may go on. */
-export function passGate(request: IncomingMessage, response: ServerResponse, exposure: Exposure): boolean {
+/** Sets the security headers, and refuses a request with a foreign `Host` or `Origin`. True if it may go on. */
+export function checkOrigin(
+  request: IncomingMessage,
+  response: ServerResponse,
+  settings: OriginSettings,
+): boolean {
   const policy = contentSecurityPolicy(randomBytes(16).toString("base64"));
   response.setHeader("content-security-policy", policy);
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("referrer-policy", "same-origin");
 
-  const error = refusalOf(request.headers, exposure);
+  const error = refusalReason(request.headers, settings);
   if (error) {
     response.writeHead(403, { "content-type": "application/json" }).end(JSON.stringify({ error }));
     return false;
@@ -47,7 +52,8 @@ export function passGate(request: IncomingMessage, response: ServerResponse, exp
 function contentSecurityPolicy(nonce: string): string {
   return [
     "default-src 'self'",
-    `script-src 'self' 'nonce-${nonce}'`,
+    // Hot reload runs its modules through `eval`.
+    `script-src 'self' 'nonce-${nonce}'${IS_DEV ? " 'unsafe-eval'" : ""}`,
     // Charts and popovers are placed by style attributes.
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' data:",
