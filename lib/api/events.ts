@@ -72,7 +72,12 @@ export const eventSchema = z
       source: label,
       atEstimated: optional(z.boolean("must be true or false")),
       alias: optional(
-        z.object({ id: name, withinMs: optional(amount), same: optional(z.enum(["turn", "conversation"])) }),
+        z.object({
+          id: name,
+          earlierMs: optional(amount),
+          laterMs: optional(amount),
+          same: optional(z.enum(["turn", "conversation"])),
+        }),
       ).catch(undefined),
       span: optional(z.object({ id: name, parentId: label, scope: label })).catch(undefined),
     },

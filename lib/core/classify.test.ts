@@ -269,6 +269,8 @@ test.each([
   ["Permission to read bucket reports was denied", "denied"],
   ["Blocked: sender IP is on a blocklist", "denied"],
   ["Command contains invalid characters", "invalid_input"],
+  ["Access denied by policy", "denied"],
+  ["The request was interrupted by a server restart", "unavailable"],
   ["Command rejected: unknown parameter speed", "invalid_input"],
   ["Contains unsupported syntax", "invalid_input"],
   ["Please give an airport code", "invalid_input"],

@@ -62,8 +62,9 @@ export interface CallEvent {
  */
 export interface Alias {
   id: string;
-  /** That call is at most this much older. */
-  withinMs?: number;
+  /** If set, that call's time is at most this much before the event's, and at most `laterMs` after it. */
+  earlierMs?: number;
+  laterMs?: number;
   same?: "turn" | "conversation";
 }
 

@@ -51,6 +51,21 @@ aws configure set aws_secret_access_key §
 //registry.example.com/:_authToken=§
 machine example.com login ada password §
 requirepass §
+apiKey: process.env.OPENAI_API_KEY || "§",
+os.environ.get("DB_PASSWORD") or "§"
+jwt.sign(payload, "§")
+password:⏎  §⏎user: ada
+variable "db_password" {⏎  default = "§"⏎}
+<key>Password</key>⏎<string>§</string>
+db:5432:shop:ada:§
+UPDATE users SET password = crypt('§', gen_salt('bf'))
+user%5Bpassword%5D=§
+&quot;password&quot;:&quot;§&quot;
+password[0]=§
+gh secret set DEPLOY --body §
+net user ada § /add
+ADMINPW=§
+postgres://ada:p@ss/§@db/shop
 psk="§"
 define('DB_PASSWORD', '§');
 <entry key="db.password">§</entry>
@@ -114,6 +129,8 @@ Bearer §
 Login failed with password §.
 The password is §
 Incorrect API key: §
+Incorrect API key provided: §
+Wrong password for user ada: §
 headers.set("X-Api-Key", "§")
 client.setPassword("§")
 STRIPE_KEY=§
@@ -135,6 +152,10 @@ const FORMS = [
   ["POSTGRES_PASSWORD: §", "correct horse battery"],
   ["password = §", "correct horse battery"],
   ['login --password "§"', "correct horse battery"],
+  ['{"password": "§"}', "$ECRET99x"],
+  ['{"password": "§"}', "<Zq8vT3mKp9>"],
+  ["password=§", "my.secret.pw"],
+  ["\u001b[32mDB_PASSWORD\u001b[0m=§", WORDS],
   ["DB_PASS=§", "p@ss;w0rd&x!"],
   ["DB_PASS='§'", 'say "friend"'],
 ] as [string, string][];
@@ -173,6 +194,12 @@ aws_access_key_id = AKIAA1A1A1A1A1A1A1A1
 PASSWORD_FILE=/run/secrets/db
 GOOGLE_APPLICATION_CREDENTIALS=/home/ada/key.json
 PWD=/home/ada
+self.password = password
+api_key=api_key
+if (password === confirm) {
+id-token: write
+auth: oauth2
+passwd: Authentication token manipulation error
 private_key: /etc/ssl/shop.key
 git commit -m "auth: add login page"
 {"authorization": "approved"}

@@ -133,7 +133,7 @@ export class ConversationRunner {
   /** Lets other reports of a mock's call find it. The server tells runs apart by their times, which must be real. */
   #aliasOf(toolUseId: string): Alias | undefined {
     const { aliased, clock } = this.#runtime;
-    const alias = aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" });
+    const alias = aliasOfMockId(toolUseId, { earlierMs: 0, same: "conversation" });
     if (!alias || clock !== systemClock || aliased.get(toolUseId)) return undefined;
     aliased.set(toolUseId, true);
     return alias;

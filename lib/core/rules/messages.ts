@@ -181,7 +181,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
   ),
   words(
     { class: "declined", priority: 70 },
-    "(?:denied|declined|rejected|refused|blocked|not approved) by (?:the |a |an |your )?(?:user|human|operator|reviewer|policy|hook|guardrail|administrator)",
+    "(?<!access )(?:denied|declined|rejected|refused|blocked|not approved) by (?:the |a |an |your )?(?:user|human|operator|reviewer|policy|hook|guardrail|administrator)",
     "user (?:denied|declined|rejected|refused)",
     "(?:requires?|needs|awaiting) (?:user |human |manual )?approval",
     "(?:content|safety|usage) (?:policy|filter|system)|moderation blocked",
@@ -193,7 +193,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     { class: "cancelled", priority: 60 },
     "(?:cancell?ed|interrupted|aborted|stopped) by (?:the )?(?:user|client|caller)",
     "(?:abort|cancell?ed) error",
-    "(?:operation|request|context|call) (?:was )?(?:cancell?ed|aborted|interrupted)",
+    "(?:operation|request|context|call) (?:was )?(?:cancell?ed|aborted|interrupted)(?! (?:by|due to|because of) (?:an? |the )?(?:server|network|restart|shutdown|remote|peer))",
     "keyboard interrupt",
     "(?:skipped|not (?:executed|run)) (?:because|due to) … (?:previous|earlier|sibling|user message)",
   ),
@@ -248,6 +248,7 @@ export const MESSAGE_RULES: readonly Rule[] = [
     "hung up|lost (?:contact|the connection)|(?:gateway|server|service|upstream|host) (?:did|does|is) not (?:answer|respond|reply|pick up)(?:ing)?",
     "connection … (?:closed|dropped)|empty response|(?:is|are) (?:re(?:start|load|compil|build)ing|warming up)",
     "closed (?:the )?connection|session (?:was )?terminated|too many redirects|local issuer certificate",
+    "server (?:restart|shutdown)",
     "dns (?:lookup|error|failure)|proxy error|browser crashed|empty reply|starting up|experiencing (?:issues|problems)|outage",
   ),
   words(

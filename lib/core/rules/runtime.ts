@@ -10,7 +10,7 @@ const AFTER_EXIT = `(?:${EXIT}\\s{1,3})?`;
 export const RUNTIME_RULES: readonly Rule[] = [
   opening(
     { class: "cancelled", priority: 70 },
-    `${AFTER_EXIT}\\[?(?:the )?(?:request|tool|command|operation|execution|task|call)(?: call| use| execution)? (?:was |has been )?(?:interrupted|cancell?ed|aborted)(?! (?:due to|because of|after) … (?:time ?out|\\d))`,
+    `${AFTER_EXIT}\\[?(?:the )?(?:request|tool|command|operation|execution|task|call)(?: call| use| execution)? (?:was |has been )?(?:interrupted|cancell?ed|aborted)(?! (?:due to|because of|after) … (?:time ?out|\\d))(?! (?:by|due to|because of) (?:an? |the )?(?:server|network|restart|shutdown|remote|peer))`,
     "\\[?(?:interrupted|cancell?ed|aborted)(?= by|:|\\.?$)",
     "(?:the )?user (?:has )?(?:interrupted|cancell?ed|aborted|stopped)",
     "\\[?tool result (?:is )?missing",

@@ -29,6 +29,8 @@ const PROGRAMS: readonly [program: string, ...secrets: RegExp[]][] = [
   ["ssh-keygen", /^-[NP] (.+)/],
   ["sqlplus|expdp|impdp", / \w+\/(.+)/],
   ["htpasswd -\\w{0,4}b\\w{0,4}", /^[\w@-]+ ([^-/.].*)/],
+  ["(?:gh|keyvault) secret set", /^(?:--body|-b|--value) (.+)/],
+  ["net user|rabbitmqctl (?:add_user|change_password)", /^[\w.@-]+ ([^-/*].*)/],
   ["vault login", /^\S* ([^-=][^=]*)$/],
 ];
 
@@ -44,7 +46,7 @@ const MAX_WORDS = 60;
 
 /** Passwords in the arguments of well-known programs, such as `curl -u me:S` and `mysql -pS`. */
 export const commands: Finder = {
-  clue: / -|["']-|sqlplus|pdp |vault|-cli/,
+  clue: / -|["']-|sqlplus|pdp |vault|-cli|net user|rabbitmqctl/,
   find: (text) =>
     [...text.matchAll(PROGRAM)].flatMap((program) => {
       const [, ...patterns] = PROGRAMS[program.findIndex((group, index) => index > 0 && group) - 1]!;

@@ -8,7 +8,7 @@ const NAME_END = /[\w-]*(?:\.[\w-]+)*/y;
 /** "API key" and "access token" are one name in a sentence. */
 const KIND_BEFORE = /(?<=\b((?:api|access|secret|private|license|auth|bearer|refresh|seed|recovery) ))/iy;
 
-const Q = "\\\\{0,7}[\"'`]";
+const Q = "(?:\\\\{0,7}[\"'`]|&quot;)";
 const GAP = "[ \\t]{0,40}";
 const BREAK = "(?:\\s|\\\\[nr]){0,60}";
 const sticky = (source: string, flags = "") => new RegExp(source, `${flags}y`);
@@ -17,6 +17,21 @@ const sticky = (source: string, flags = "") => new RegExp(source, `${flags}y`);
 type Join = "assigned" | "labelled" | "argument" | "beside";
 
 const JOINS: readonly [Join, RegExp][] = [
+  // A fallback for a variable that is not set, a Terraform default, and a property list.
+  [
+    "assigned",
+    sticky(
+      `(?:${Q}[)\\]])? (?:\\|\\||\\?\\?|or) (?=${Q})|${Q} \\{[^{}]{0,200}?default ?= ?|</key>${BREAK}<string>`,
+    ),
+  ],
+  // A value that is the only word of the next line, or that SQL hashes.
+  [
+    "assigned",
+    sticky(
+      `:(?:\\r?\\n|\\\\n)[ \\t]{1,40}(?=[^\\s:#-][^\\s:]{5,200}(?:$|\\r|\\n|\\\\n))| ?= ?(?:crypt|md5|sha\\d?)\\((?=${Q})`,
+      "i",
+    ),
+  ],
   // {"name": "DB_PASSWORD", "value": S}, and the same in YAML, XML and command lines.
   [
     "assigned",
@@ -28,7 +43,7 @@ const JOINS: readonly [Join, RegExp][] = [
   [
     "assigned",
     sticky(
-      `(?:${Q})?\\]?(?:\\??: [\\w[\\]|]{1,30}(?: \\| \\w{1,10})? (?==))?${GAP}(?:=>|[:?!=]?==?|%3[Dd]|%22%3[Aa]%22)${GAP}`,
+      `(?:${Q})?(?:\\]|\\[\\d\\]|%5[Dd]|(?:\\x1b|\\\\u001b)\\[\\d{0,3}m)?(?:\\??: [\\w[\\]|]{1,30}(?: \\| \\w{1,10})? (?==))?${GAP}(?:=>|[:?!=]?==?|%3[Dd]|%22%3[Aa]%22)${GAP}`,
     ),
   ],
   ["assigned", sticky(`${Q}\\]?${GAP}:${BREAK}`)],
@@ -36,7 +51,12 @@ const JOINS: readonly [Join, RegExp][] = [
   ["assigned", sticky(`(?<=(?:key|name)=${Q}[\\w.:-]{1,${MAX_NAME_LENGTH}})${Q}>`)],
   ["labelled", sticky(`\\*{0,2}${GAP}:(?!:|//)\\*{0,2}${GAP}`)],
   ["beside", sticky(`(?:${Q}${GAP},${GAP}|\\(${GAP})(?=${Q})`)],
-  ["beside", sticky("(?: (?:is|was|to)\\b:?| \\|)?(?:[ \\t]|\\\\t){1,40}")],
+  [
+    "beside",
+    sticky(
+      "(?: (?:is|was|to)\\b:?| (?:provided|given|used|for (?:user )?\\S{1,60}):| \\|)?(?:[ \\t]|\\\\t){1,40}",
+    ),
+  ],
 ];
 
 /** What may stand before a name at the start of a line: indentation, a list's dash, a line number, a comment sign. */
@@ -92,7 +112,7 @@ function valueOf(text: string, named: Named): Span | undefined {
         isHeader || (isSetting && (join === "labelled" || (join === "assigned" && separator.endsWith(" ")))),
     });
     if (!value) return undefined;
-    const isProse = join === "beside" || (join === "labelled" && !isSetting) || separator.includes("(");
+    const isProse = join === "beside" || (join === "labelled" && !isSetting);
     return isSecret(text, named, value, isProse ? "beside" : join) ? value.whole() : undefined;
   }
   return undefined;
@@ -115,7 +135,7 @@ function takesArgument(text: string, { name, start, end }: Named, separator: str
 
 /** What validators and manuals say after a field's name. */
 const REMARK =
-  /^(?:an?|the|your|no|this|optional|field|value|string|input|please|use|set)\s|\b(?:must|should|is|are|was|has|not|cannot|can't|too|required|invalid|expected|missing|expired|incorrect|denied|failed|wrong|unauthorized|forbidden|option|flag|argument|or|and|for)\b/i;
+  /^(?:an?|the|your|no|this|optional|field|value|string|input|please|use|set)\s|\b(?:must|should|is|are|was|has|not|cannot|can't|too|required|invalid|expected|missing|expired|incorrect|denied|failed|wrong|unauthorized|forbidden|error|option|flag|argument|or|and|for)\b/i;
 const TYPE_OR_KEYWORD =
   /^(?:str|string|bytes|int|number|bool|boolean|any|unknown|object|text|varchar|await|new|async|function|lambda|yield|typeof)(?![\w-]|[^\s\w,;)[<|(?]\S)/i;
 /** A call, an index or a member of something, as opposed to a literal. */
@@ -125,7 +145,12 @@ const EXPRESSION =
 function isSecret(text: string, { name, start, certainty }: Named, value: Value, join: Join): boolean {
   const { text: content, isQuoted } = value;
   if (!isSecretValue(certainty, content)) return false;
-  if (!isQuoted && isCode(content, text[value.end])) return false;
+  const isOwnName = /^[a-z]/.test(name) && join === "assigned" && name.split(".").at(-1) === content;
+  if (
+    !isQuoted &&
+    (text.slice(start, value.start).trimEnd().endsWith("==") || isCode(content, text[value.end], isOwnName))
+  )
+    return false;
   // `--- PASS: TestX`, `/etc/passwd: …` and the shell's `PWD=/home`.
   if (/^(?:PASS|Pass)$/.test(name) && text[start + name.length] !== "=") return false;
   if (
@@ -159,10 +184,11 @@ function isSecret(text: string, { name, start, certainty }: Named, value: Value,
   );
 }
 
-function isCode(value: string, after: string | undefined): boolean {
+function isCode(value: string, after: string | undefined, isOwnName: boolean): boolean {
   if (TYPE_OR_KEYWORD.test(value) || EXPRESSION.test(value) || /^[{[(<]/.test(value))
     return !looksRandom(value.split(/[^\w]/, 2).join(" "), 12);
   // A variable that is passed on: `connect(password=password)`, `apiKey: keys.apiKey`.
   const isIdentifier = /^[A-Za-z_$][A-Za-z_$.?]*!?$/.test(value) && certaintyOf(value) !== undefined;
-  return isIdentifier && (value.includes(".") || /[,;)]/.test(after ?? ""));
+  const isMember = /^[a-z]\w*\.[a-z]+[A-Z_]\w*$/.test(value);
+  return isIdentifier && (isMember || isOwnName || /[,;)]/.test(after ?? ""));
 }

@@ -8,11 +8,11 @@ export type Certainty = "certain" | "likely" | "possible";
 
 /** Every name that `certaintyOf` knows holds one of these. */
 export const NAME_CLUE =
-  /pass|pwd|pw\b|psk|connection.?str|secret|token|key|auth|cookie|cred|jwt|bearer|sessid|jsess|otp|cv[cv]|_pat\b|mnemonic|phrase/;
+  /pass|pwd|pw\b|psk|connection.?str|secret|token|key|auth|cookie|cred|jwt|bearer|sessid|session_id|jsess|otp|cv[cv]|_pat\b|mnemonic|phrase/;
 
 const ALWAYS = oneOf(`
   (?!no)\\w*(?:passw(?:or)?ds?|passwort|passphrase|passcode|secret) (?:api|access|private|secret|app|master)keys?
-  (?:db|pg|ssh|require|store|key|smtp|ftp|user|admin|root|mysql|redis|mail|sudo)(?:pass|pwd)
+  (?:db|pg|ssh|require|store|key|smtp|ftp|user|admin|root|mysql|redis|mail|sudo)(?:pass|pwd?)
   (?:auth|access|api|refresh|bearer)token authorization masterauth jwt mnemonic cvv cvc psk`);
 const LIKELY = oneOf(
   "auth basicauth bearer credentials? creds cookies? otp totp secrets phpsessid jsessionid",
@@ -67,6 +67,7 @@ export function certaintyOf(name: string): Certainty | undefined {
 
 function certaintyOfWords(name: string): Certainty | undefined {
   if (/connection.?string$/i.test(name)) return "likely";
+  if (name === "SESSION_ID") return "possible";
   const words = wordsOf(name);
   while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop();
   const at = (index: number) => certaintyOfEnding(words[index - 1], words[index] ?? "", isVariableName(name));

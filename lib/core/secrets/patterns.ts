@@ -63,7 +63,7 @@ const ADDRESSES: Finder[] = [
   // A password may hold any character, but digits and a slash after the colon are a port and a path.
   byPattern(
     /:\/\//,
-    /:\/\/[^\s:/"'?#]{0,200}:(?!\d+[/?#])([^\s"'`\\]{1,500}?)@(?=[\w[$%{<])(?![^\s/@"',;]{0,200}@)/,
+    /:\/\/[^\s:/"'?#]{0,200}:(?!\d+[/?#])([^\s"'`\\]{1,500}?)@(?=[\w[$%{<])(?![^\s/@"',;]{0,200}@|\w{1,20}\/[^\s/@"',;]{1,200}@)/,
     isGiven,
   ),
   byPattern(
@@ -115,6 +115,18 @@ const STATEMENTS: Finder[] = [
   byPattern(/password\(/, new RegExp(`\\bPASSWORD\\(${QUOTED}`), isGiven),
   byPattern(/SecureString/, new RegExp(`ConvertTo-SecureString (?:-String )?${QUOTED}`, "i"), isGiven),
   byPattern(/<<</, /(?:-stdin|--with-token) <<< ?(?:\\?["'])?([^\s"'\\]{4,500})/, isGiven),
+  byPattern(
+    /jwt\./,
+    new RegExp(`\\bjwt\\.(?:sign|verify|encode|decode)\\([^\\n()]{1,200}?, ?${QUOTED}\\\\?["'][,)]`),
+    isGiven,
+  ),
+  // A line of .pgpass.
+  byPattern(
+    /:5432:/,
+    /(?<=^|\s|\\n|["'])[\w.*-]{1,100}:5432:[\w*-]{1,64}:[\w*-]{1,64}:([^\s"'\\]{1,200})/,
+    isGiven,
+  ),
+  byPattern(/response=/, /\bnonce=[^\n]{1,300}?response=\\?"(\w{8,200})/),
   // A user's name and password, as two arguments.
   byPattern(
     /auth|login/,

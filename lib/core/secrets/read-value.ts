@@ -20,7 +20,7 @@ interface Setting {
 const JUDGED_LENGTH = 200;
 
 /** An opening quote, with the backslashes of the JSON strings that it lies in, and what may wrap it: `["`, `b'`, `Secret("`. */
-const OPENING_QUOTE = /(?:\[ ?|[bfru$@N]|Secret\w{0,10}\()?(\\{0,7})("""|'''|["'`])/y;
+const OPENING_QUOTE = /(?:\[ ?|[bfru$@N]|Secret\w{0,10}\()?(\\{0,7})("""|'''|["'`]|&quot;)/y;
 const SCHEME = /(?:Bearer|Basic|Token|Bot|Digest|Api-?Key|Key|OAuth|Negotiate|NTLM|SSWS|Splunk) +(?=\S)/iy;
 const YAML_BLOCK = /[|>][-+]?[ \t]*(?:\r?\n|\\n)([ \t]+)/y;
 

@@ -4,13 +4,13 @@ import type { Certainty } from "./names";
 export const REDACTED = "[redacted]";
 
 const NOTHING = oneOf(
-  "null none nil undefined true false yes no on off pending approved declined granted \\d{0,2}",
+  "null none nil undefined true false yes no on off pending approved declined granted read write \\d{0,2}",
   "i",
 );
 
 /** Stands for a secret without being one: `$TOKEN`, `${{ secrets.X }}`, `<your key>`, `****`. */
 const PLACEHOLDER =
-  /^(?:\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|env:\w+|\d)$|\$[{(]|\{\{|#\{|\{[A-Za-z_.]*\}$|<[A-Za-z][\w -]*>$|%\w+%$|%(?:[sqv]|\(\w+\)s)$|[*x•.…?]+$|\[(?:redacted|cut)\]$)/;
+  /^(?:\$(?:[A-Z]+(?:_[A-Z\d]+)*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|env:\w+|\d)$|\$[{(]|\{\{|#\{|\{[A-Za-z_.]*\}$|<(?:[a-z_ -]+|[A-Z_ -]+|[A-Z][a-z_ -]+)>$|%\w+%$|%(?:[sqv]|\(\w+\)s)$|[*x•.…?]+$|\[(?:redacted|cut)\]$)/;
 
 const PLAIN_WORD = "(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,10})";
 const ORDINARY = oneOf(
@@ -21,6 +21,7 @@ const ORDINARY = oneOf(
     "[a-z]{0,3}\\d?[A-Z]{2,8}\\d?(?:\\.[a-z])?",
     "[A-Z]{2,10}-\\d{1,8}",
     "0x[\\da-fA-F]{40}",
+    "oauth\\d",
     "https?://\\S*",
   ].join(" "),
 );

@@ -39,7 +39,11 @@ export function errorText(failure: Failure, circumstances: Circumstances): strin
   const step = cut(nextStep(failure, circumstances), MAX_STEP_LENGTH);
   const ending = (step && ` ${step}`) + (circumstances.warning ? `\n${cut(circumstances.warning, 300)}` : "");
   const cause =
-    (OPENINGS[failure.class] ?? "") + asSentence(failure.cause.trim() || meaningOf(failure.class));
+    (OPENINGS[failure.class] ?? "") +
+    asSentence(
+      failure.cause.trim() ||
+        (failure.class === "unknown" ? "The tool failed, and gave no reason" : meaningOf(failure.class)),
+    );
   return wellFormed(cut(cause, MAX_ERROR_LENGTH - ending.length) + ending);
 }
 

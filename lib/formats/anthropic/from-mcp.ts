@@ -5,7 +5,7 @@ import { IMAGE_TYPE, PDF_TYPE } from "./media";
 /** An MCP result, or its content, as blocks of the Messages API or as text. Any other value is given back. */
 export function fromMcp(value: unknown): unknown {
   if (isMcpResult(value)) {
-    const blocks = value.content.map(toBlock);
+    const blocks = (value.content ?? []).map(toBlock);
     const isSilent = textOfMcpResult({ content: value.content }) === "";
     return isSilent ? [...blocks, { type: "text", text: textOfMcpResult(value) }] : blocks;
   }

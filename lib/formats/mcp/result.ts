@@ -4,9 +4,11 @@ import { textOf } from "../content-text";
 const RESULT_FIELDS = new Set(["content", "isError", "structuredContent", "resultType", "_meta"]);
 const TEXT_FIELDS = new Set(["type", "text", "annotations", "_meta"]);
 
-export function isMcpResult(value: unknown): value is JsonObject & { content: JsonObject[] } {
+export function isMcpResult(value: unknown): value is JsonObject & { content?: JsonObject[] } {
+  if (isObject(value) && value.content === undefined)
+    return value.isError === true && "structuredContent" in value;
   if (!isObject(value) || !Array.isArray(value.content) || !value.content.every(isMcpBlock)) return false;
-  if (typeof value.isError === "boolean") return true;
+  if (typeof value.isError === "boolean" || value.content.some(({ type }) => type !== "text")) return true;
   const hasSomething = value.content.length > 0 || "structuredContent" in value;
   return hasSomething && Object.keys(value).every((key) => RESULT_FIELDS.has(key));
 }

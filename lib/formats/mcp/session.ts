@@ -122,7 +122,7 @@ export class McpSession {
       at: new Date(now).toISOString(),
       input,
       toolUseId,
-      alias: aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" }),
+      alias: aliasOfMockId(toolUseId, { earlierMs: 0, same: "conversation" }),
       toolVersion: this.#versions.get(tool),
       turn: (this.#turn ??= id),
       seq: this.#seq++,

@@ -13,9 +13,10 @@ export interface Sighting {
   /** The file, or undefined for live traffic. */
   log?: string;
   replyId?: string;
-  /** The model had already answered its result, so the call was made at some earlier time. */
-  isPast: boolean;
 }
+
+/** How long before the request that shows a call's result the call was made. */
+export type Age = "just now" | "earlier in the run" | "before the last prompt";
 
 /** What tells a call from those that went alike in other runs. */
 export interface Run extends Sighting {
@@ -49,17 +50,25 @@ export class CallIds {
     toolUseId: string,
     { hash, result = "" }: Omit<Step, "toolCall">,
     run: Run,
+    age: Age,
   ): Pick<CallEvent, "id" | "alias"> {
     if (isFullLengthId(toolUseId)) return { id: hash };
-    const { moment, scope, log, replyId, isPast } = run;
+    const { moment, scope, log, replyId } = run;
     const id = hashOf(run.name, result);
     const shared = scope ? hashOf(scope, hash) : hasAnthropicPrefix(toolUseId) ? toolUseId : hash;
     // Only the first of several alike may take the place of a stored call on slight evidence.
     if (!this.#usedAliases.has(shared)) this.#usedAliases.set(shared, id);
     const isFirst = id === this.#usedAliases.get(shared);
-    if (!moment.estimated && !(isPast && isFirst)) return { id, alias: { id: shared, withinMs: 0 } };
-    if (!moment.estimated)
-      return { id, alias: { id: shared, withinMs: log === undefined ? undefined : REPEATED_WITHIN } };
+    if (!moment.estimated) {
+      if (!isFirst || (age === "just now" && log === undefined))
+        return { id, alias: { id: shared, earlierMs: 0 } };
+      // Live traffic shows every request, so a call that is met late was recorded by another process.
+      if (log === undefined || age === "before the last prompt") return { id, alias: { id: shared } };
+      return {
+        id,
+        alias: { id: shared, earlierMs: age === "just now" ? 0 : REPEATED_WITHIN, laterMs: REPEATED_WITHIN },
+      };
+    }
     if (replyId && hash === run.firstHash) return { id, alias: { id: shared, same: "turn" } };
     return isFirst ? { id, alias: { id: shared } } : { id };
   }

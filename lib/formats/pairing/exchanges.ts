@@ -2,7 +2,7 @@ import QuickLRU from "quick-lru";
 import type { CallEvent } from "../../core/event";
 import { isGloballyUniqueId, toolVersionOf } from "../../core/ids";
 import type { Message, ModelRequest } from "../message";
-import { CallIds, type Run, type Sighting } from "./call-ids";
+import { CallIds, type Age, type Run, type Sighting } from "./call-ids";
 import { History, type Step } from "./history";
 import { KnownCalls, type KnownCall } from "./history-matcher";
 import { Pairer, type Thread, type Timestamp } from "./pairer";
@@ -32,7 +32,9 @@ export class ExchangePairer {
   readonly #threads = new QuickLRU<string, Thread>({ maxSize: REMEMBERED_THREADS });
   readonly #known = new KnownCalls();
   readonly #ids = new CallIds();
-  readonly #open = new QuickLRU<string, { call: KnownCall; run: Run }>({ maxSize: REMEMBERED_OPEN_CALLS });
+  readonly #open = new QuickLRU<string, { call: KnownCall; run: Run; age: Age }>({
+    maxSize: REMEMBERED_OPEN_CALLS,
+  });
   #begun = 0;
 
   constructor(pairer = new Pairer()) {
@@ -57,9 +59,11 @@ export class ExchangePairer {
     let previous: KnownCall | undefined;
     const read = (message: Message, calls: Step[], moment: Timestamp, replyId?: string) => {
       const places = calls.map((step) => {
-        const isPast = step.index < history.lastReplyIndex;
-        const sighting = { moment, scope, log, replyId, isPast };
-        const call = known.get(step) ?? this.#begin(step, sighting, thread, previous);
+        const age = ageOf(step, history);
+        const call =
+          known.get(step) ?? this.#begin(step, { moment, scope, log, replyId }, age, thread, previous);
+        const open = this.#open.get(call.id);
+        if (open) open.age = age;
         this.#known.remember(call, step, history, scope, moment);
         thread.nextSeq = call.seq + 1;
         return (previous = call);
@@ -88,10 +92,18 @@ export class ExchangePairer {
     };
   }
 
-  #begin(step: Step, sighting: Sighting, thread: Thread, previous: KnownCall | undefined): KnownCall {
+  #begin(
+    step: Step,
+    sighting: Sighting,
+    age: Age,
+    thread: Thread,
+    previous: KnownCall | undefined,
+  ): KnownCall {
     const isGlobal = isGloballyUniqueId(step.toolCall.id);
     const run = this.#ids.runOf(step, sighting);
-    thread.conversation ??= run.name;
+    // Processes that each see a part of one conversation must give it the same name.
+    const isShared = sighting.log === undefined && !this.#known.followsOpening(step, sighting.scope);
+    thread.conversation ??= isShared ? step.hash : run.name;
     const id = isGlobal ? run.name : `${run.name}#${this.#begun++}`;
     const call = {
       id,
@@ -100,11 +112,11 @@ export class ExchangePairer {
       step,
       seen: sighting.moment,
       messagesAfter: 0,
-      wasPast: sighting.isPast,
+      wasPast: age !== "just now",
     };
     if (isGlobal) return call;
     const linked = { ...call, previous };
-    this.#open.set(id, { call: linked, run });
+    this.#open.set(id, { call: linked, run, age });
     return linked;
   }
 
@@ -113,6 +125,15 @@ export class ExchangePairer {
     const turn = event.turn?.replace(/#\d+$/, "");
     const open = this.#open.get(event.id);
     this.#open.delete(event.id);
-    return { ...event, turn, ...(open && this.#ids.idsOf(event.toolUseId!, open.call.step, open.run)) };
+    return {
+      ...event,
+      turn,
+      ...(open && this.#ids.idsOf(event.toolUseId!, open.call.step, open.run, open.age)),
+    };
   }
+}
+
+function ageOf({ index }: Step, { lastReplyIndex, lastPromptIndex }: History): Age {
+  if (index >= lastReplyIndex) return "just now";
+  return index < lastPromptIndex ? "before the last prompt" : "earlier in the run";
 }

@@ -1,5 +1,5 @@
 import QuickLRU from "quick-lru";
-import { HOUR, MINUTE } from "../../core/durations";
+import { MINUTE } from "../../core/durations";
 import { isFullLengthId, isGloballyUniqueId } from "../../core/ids";
 import type { History, Step } from "./history";
 import type { Thread, Timestamp } from "./pairer";
@@ -18,6 +18,8 @@ export interface KnownCall {
   previous?: KnownCall;
   /** It was first met deep in a history, and not as it was made. */
   wasPast: boolean;
+  /** The request that began its conversation was seen too. */
+  hadOpening?: boolean;
   /** A later call follows it. */
   isContinued?: boolean;
   /** The model has had the last word since. */
@@ -27,8 +29,6 @@ export interface KnownCall {
 const REMEMBERED = { calls: 20_000, openings: 1_000, alike: 20 };
 /** A client repeats a request that failed within this time. */
 const RETRY_WITHIN = 10 * MINUTE;
-/** An agent that has no new prompt goes on within this time. */
-const CONTINUES_WITHIN = HOUR;
 
 /**
  * Tells which calls of a request's history were seen before. Ids cannot, since local models reuse theirs, and neither
@@ -48,8 +48,13 @@ export class KnownCalls {
     const repeated = this.#repeated(history, scope, now);
     const last = repeated.at(-1);
     if (steps.some(({ toolCall }) => isGloballyUniqueId(toolCall.id))) return repeated;
-    if (last?.step.result && !this.#mayBePolling(last, history, scope, now)) return repeated;
-    return this.#continued(history, scope, now) ?? repeated;
+    if (last?.step.result && !this.#mayBeNew(last, history, scope, now)) return repeated;
+    return this.#continued(history, scope) ?? repeated;
+  }
+
+  /** Whether a request with no calls has just sent the prompt that this step answers. */
+  followsOpening({ prompt }: Step, scope: string): boolean {
+    return this.#openings.has(scope + prompt);
   }
 
   /** The same for a reply's calls. One with a reusable id is always a new call. */
@@ -69,43 +74,59 @@ export class KnownCalls {
     this.#byHash.set(hashKey(step, scope), call);
     if (!isNew || isGloballyUniqueId(toolCall.id)) return;
     if (call.previous) call.previous.isContinued = true;
-    else this.#openings.delete(scope + step.prompt);
+    else call.hadOpening = this.#openings.delete(scope + step.prompt);
     const others = (this.#latest.get(scope + step.key) ?? []).filter(({ isContinued }) => !isContinued);
     this.#latest.set(scope + step.key, [call, ...others.slice(0, REMEMBERED.alike)]);
   }
 
-  /** Once its window is full, an agent that polls sends the same request again and again. */
-  #mayBePolling(last: KnownCall, { steps }: History, scope: string, now: Timestamp): boolean {
+  /** Whether a request that was seen before may bring a new result: of a run that goes alike, or of a poll in a full window. */
+  #mayBeNew(last: KnownCall, { steps }: History, scope: string, now: Timestamp): boolean {
     const alike = this.#latest.get(scope + last.step.key) ?? [];
-    if (alike.some(({ previous, step }) => previous === last && step.result === undefined)) return true;
-    return last.seq >= steps.length && (now.estimated === true || last.seen.time !== now.time);
+    if (alike.some(({ step }) => step.result === undefined)) return true;
+    const isLater = gapBetween(last.seen, now) > 0;
+    if (last.seq >= steps.length) return isLater || now.estimated === true;
+    return isLater && steps.at(-2)?.key === last.step.key;
   }
 
   /** The calls that have the very same history as before, unless this is another run that went alike. */
-  #repeated({ steps }: History, scope: string, now: Timestamp): (KnownCall | undefined)[] {
-    const isOneTurn = steps[0]?.index === steps.at(-1)?.index;
-    const hasJustBegun = isOneTurn && this.#openings.get(scope + steps[0]?.prompt) === true;
+  #repeated(history: History, scope: string, now: Timestamp): (KnownCall | undefined)[] {
     const calls: (KnownCall | undefined)[] = [];
-    for (const [index, step] of steps.entries()) {
+    for (const [index, step] of history.steps.entries()) {
       const call = this.#byHash.get(hashKey(step, scope));
       const isSameRun = (call: KnownCall) =>
-        (index === 0 || (call.previous !== undefined && call.previous === calls[index - 1])) &&
         agreeOnResult(call, step) &&
-        gapBetween(call.seen, now) <= (isOneTurn && call.isFinished ? 0 : RETRY_WITHIN) &&
-        // The files of a log may be read last first.
-        (!hasJustBegun || (call.wasPast && now.time < call.seen.time));
+        (index === 0
+          ? !this.#isAnotherRun(call, history, scope, now)
+          : call.previous !== undefined && call.previous === calls[index - 1]);
       calls.push(call && (isFullLengthId(step.toolCall.id) || isSameRun(call)) ? call : undefined);
     }
     return calls;
   }
 
+  /** `first` is the first call of a conversation that began as this history does. */
+  #isAnotherRun(first: KnownCall, history: History, scope: string, now: Timestamp): boolean {
+    const { index, prompt } = history.steps[0]!;
+    const gap = gapBetween(first.seen, now);
+    // A log that has only each run's last request shows no beginnings, so time must tell.
+    if (history.lastReplyIndex > index)
+      return (
+        first.wasPast &&
+        gap > RETRY_WITHIN &&
+        history.lastPromptIndex < index &&
+        history.length - index <= first.messagesAfter
+      );
+    // The files of a log may be read last first.
+    if (this.#openings.has(scope + prompt)) return !(first.wasPast && now.time < first.seen.time);
+    return !first.hadOpening && (first.isContinued === true || gap > (first.isFinished ? 0 : RETRY_WITHIN));
+  }
+
   /** The calls of the conversation that this history goes on from, whatever it has dropped or reworded. */
-  #continued(history: History, scope: string, now: Timestamp): (KnownCall | undefined)[] | undefined {
+  #continued(history: History, scope: string): (KnownCall | undefined)[] | undefined {
     const { steps } = history;
     for (let at = steps.length - 1; at >= 0; at--) {
       const step = steps[at]!;
       for (const latest of this.#latest.get(scope + step.key) ?? []) {
-        if (latest.isContinued || !goesOnFrom(latest, step, history, now)) continue;
+        if (latest.isContinued || !goesOnFrom(latest, step, history)) continue;
         const calls = callsUpTo(latest, steps.slice(0, at + 1));
         if (calls) return calls;
       }
@@ -124,11 +145,9 @@ function agreeOnResult({ step: known }: KnownCall, { result }: Step): boolean {
   return known.result === undefined || result === undefined || known.result === result;
 }
 
-function goesOnFrom(latest: KnownCall, step: Step, history: History, now: Timestamp): boolean {
+function goesOnFrom(latest: KnownCall, step: Step, history: History): boolean {
   if (history.length - step.index <= latest.messagesAfter) return false;
-  if (isFullLengthId(step.toolCall.id)) return true;
-  const hasNewPrompt = history.lastPromptIndex > step.index;
-  return agreeOnResult(latest, step) && (hasNewPrompt || gapBetween(latest.seen, now) <= CONTINUES_WITHIN);
+  return isFullLengthId(step.toolCall.id) || agreeOnResult(latest, step);
 }
 
 /** The calls, up to `latest`, that the steps show, if they are all in its conversation. The steps may leave some out. */

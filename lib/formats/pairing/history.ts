@@ -8,7 +8,7 @@ export interface Step {
   toolCall: ToolCall;
   /** The call's id, tool and input. */
   key: string;
-  /** A hash of all the history up to the call, and the same without the system prompt's clock. */
+  /** A hash of all the history up to the call, and the same without the clocks in its prompts. */
   hash: string;
   timelessHash: string;
   /** What the user said last, if that was since the call before. */
@@ -18,6 +18,8 @@ export interface Step {
   index: number;
 }
 
+/** A user may well write 10:30, but only a program writes seconds. */
+const TIMESTAMP = /\d{1,2}:\d\d:\d\d(?:[.,]\d+)?/g;
 const CLOCK = /\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|\b1\d{9}(?:\d{3})?\b/g;
 
 /** The calls of one request, and then of its reply. Calls with Anthropic's ids need no hashes, and get none. */
@@ -46,9 +48,8 @@ export class History {
   /** Takes the next message, and gives its calls. */
   add(message: Message): Step[] {
     const index = this.length++;
-    const isSystem = message.role === "system" || message.role === "developer";
     this.#hash.add(message);
-    this.#timelessHash.add(isSystem ? withoutClock(message) : message);
+    this.#timelessHash.add(withoutClock(message));
     if (message.role === "assistant") this.lastReplyIndex = index;
 
     const steps: Step[] = [];
@@ -59,7 +60,7 @@ export class History {
         const step = this.#unanswered.get(part.callId)?.shift();
         if (step) step.result = hashOf(part.text, String(part.isError));
       } else if (message.role === "user" && part.kind === "text") {
-        [this.#prompt, this.lastPromptIndex] = [part.text, index];
+        [this.#prompt, this.lastPromptIndex] = [part.text.replace(TIMESTAMP, ""), index];
       }
     }
     this.steps.push(...steps);
@@ -86,6 +87,11 @@ export class History {
 }
 
 function withoutClock({ role, parts }: Message): Message {
-  const text = parts.flatMap((part) => (part.kind === "text" && part.text) || []).join("\n");
-  return { role, parts: [{ kind: "text", text: text.replace(CLOCK, "") }] };
+  const clock = role === "system" || role === "developer" ? CLOCK : TIMESTAMP;
+  return {
+    role,
+    parts: parts.map((part) =>
+      part.kind === "text" ? { ...part, text: part.text.replace(clock, "") } : part,
+    ),
+  };
 }

@@ -49,7 +49,7 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
     environment: firstText(resource, RESOURCE.environment),
     traceId,
     source: convention.name === "mcp" && record.isServer ? MCP_SERVER_SPAN : `otlp:${convention.name}`,
-    alias: aliasOfMockId(toolUseId, { withinMs: 0, same: "conversation" }),
+    alias: aliasOfMockId(toolUseId, { earlierMs: 0, same: "conversation" }),
     span:
       spanId === undefined ? undefined : { id: spanId, parentId: record.parentSpanId, scope: record.scope },
     ...outcomeOf(record, convention, tool, input),

@@ -3,8 +3,9 @@ export interface Script {
   idOf?: (turn: number) => string;
   turns?: number;
   prompt?: string;
-  /** The system prompt holds the time. */
+  /** The system prompt, or the user's, holds the time. */
   clock?: boolean;
+  userClock?: boolean;
   /** How many turns a request keeps, after the first prompt if `pinned`. */
   window?: number;
   pinned?: boolean;
@@ -14,6 +15,7 @@ export interface Script {
   /** Whether records hold the response, and when the first was written, if they say. */
   replies?: boolean;
   start?: number;
+  pauseMs?: number;
 }
 
 /** The records of one conversation of an agent that logs each Chat Completions request. */
@@ -34,12 +36,14 @@ export function chatLog(script: Script = {}): object[] {
     const kept = Array.from({ length: done }, (_, turn) => turn).slice(-window);
     const messages = [
       { role: "system", content: script.clock ? `It is 09:30:${10 + done}.` : "Be brief." },
-      ...(done <= window || script.pinned ? [{ role: "user", content: prompt }] : []),
+      ...(done <= window || script.pinned
+        ? [{ role: "user", content: script.userClock ? `${prompt} (09:30:${10 + done})` : prompt }]
+        : []),
       ...kept.flatMap((turn) => [callOf(turn), resultOf(turn)]),
     ];
     const message = done < turns ? callOf(done) : { role: "assistant", content: "Done." };
     return {
-      timestamp: start && new Date(start + done * 1_000).toISOString(),
+      timestamp: start && new Date(start + done * (script.pauseMs ?? 1_000)).toISOString(),
       request: { model: "m", messages },
       response: script.replies ? { choices: [{ message }] } : undefined,
     };

@@ -25,12 +25,12 @@ export async function claimAliases(tx: Transaction, project: string, reports: Re
   });
 }
 
-function isSameCall(stored: CallRow, call: CallRow, { withinMs, same }: Alias): boolean {
+function isSameCall(stored: CallRow, call: CallRow, { earlierMs, laterMs = 0, same }: Alias): boolean {
   if (stored.tool !== call.tool) return false;
   if (stored.altered === null && call.altered === null && differ(stored.input, call.input)) return false;
   const age = call.at - stored.at;
   // One report may give the time of the call, and the other that of its result.
-  const isInTime = age >= -(call.durationMs ?? 0) && age <= (withinMs ?? 0);
+  const isInTime = -age === call.durationMs || (age >= -laterMs && age <= (earlierMs ?? 0));
   // Two routes word an outcome differently, and time it differently.
   if (stored.source !== call.source)
     return stored.conversation === call.conversation || Math.abs(age) < MINUTE;
@@ -38,7 +38,7 @@ function isSameCall(stored: CallRow, call: CallRow, { withinMs, same }: Alias): 
     isFailure(stored) === isFailure(call) &&
     !differ(stored.message, call.message) &&
     (same === undefined || stored[same] === call[same]) &&
-    (withinMs === undefined || (stored.atEstimated && !call.atEstimated) || isInTime)
+    (earlierMs === undefined || (stored.atEstimated && !call.atEstimated) || isInTime)
   );
 }
 

@@ -41,12 +41,30 @@ export function joinSpans(stored: SpanRow[], arriving: SpanRow[]): Map<string, s
     while (joinedTo.has(root)) root = joinedTo.get(root)!;
     return root;
   };
-  for (const pair of relatedPairs(spans)) {
+  const join = (...pair: SpanRow[]): void => {
     const [kept, joined] = pair
       .map(({ callId }) => rootOf(callId))
       .sort((a, b) => rank.get(a)! - rank.get(b)!);
     // Two ids of Anthropic's are two calls, however their spans are related.
     if (kept !== joined && !isGloballyUniqueId(joined!)) joinedTo.set(joined!, kept!);
+  };
+  for (const pair of relatedPairs(spans)) join(...pair);
+
+  // With no id to go by, each call has at most one span of each instrumentation.
+  for (const ofTool of group(
+    spans.filter(({ source }) => !isMcp(source)),
+    ({ tool }) => tool,
+  ).values()) {
+    ofTool.sort((a, b) => a.at - b.at || b.endsAt - a.endsAt);
+    for (const [index, inner] of ofTool.entries()) {
+      const near = ofTool.slice(Math.max(index - NEIGHBOURS, 0), index + NEIGHBOURS);
+      const hasPartner = (span: SpanRow, madeAs: SpanRow) =>
+        near.some((other) => rootOf(other.callId) === rootOf(span.callId) && !isByAnother(other, madeAs));
+      const outer = near.findLast(
+        (span) => encloses(span, inner) && !hasPartner(span, inner) && !hasPartner(inner, span),
+      );
+      if (outer) join(outer, inner);
+    }
   }
   return new Map([...joinedTo.keys()].map((id) => [id, rootOf(id)]));
 }
@@ -85,6 +103,14 @@ function wraps(parent: SpanRow, child: SpanRow): boolean {
     return parent.toolUseId === child.toolUseId;
   // Within one instrumentation, this is a tool that calls itself.
   return isByAnother(parent, child);
+}
+
+function encloses(outer: SpanRow, inner: SpanRow): boolean {
+  const haveOtherIds =
+    outer.toolUseId !== null && inner.toolUseId !== null && outer.toolUseId !== inner.toolUseId;
+  return (
+    outer.at <= inner.at && outer.endsAt >= inner.endsAt && outer.parentId !== inner.parentId && !haveOtherIds
+  );
 }
 
 function isSameRequest(earlier: SpanRow, later: SpanRow): boolean {

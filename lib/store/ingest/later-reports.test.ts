@@ -88,8 +88,11 @@ onEachEngine("later reports of a call", (store) => {
 
   it("join the spans of two instrumentations, with the outer one's outcome", async () => {
     const outer = eventsOf(span(1, EXECUTE, { ms: 500 }));
-    const inner = eventsOf(span(2, openInference, { parent: 1, ...TIMED_OUT }));
-    await expectCalls([outer, inner], [{ isError: false, input: { id: 7 }, durationMs: 500 }]);
+    // A span of another kind may stand between the two.
+    for (const parent of [1, 9]) {
+      const inner = eventsOf(span(2, openInference, { parent, ...TIMED_OUT }));
+      await expectCalls([outer, inner], [{ isError: false, input: { id: 7 }, durationMs: 500 }]);
+    }
   });
 
   it("keep apart a tool that calls itself, and calls that reuse an id", async () => {

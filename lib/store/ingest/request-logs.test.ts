@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import sql from "sql-template-tag";
 import { expect, it } from "vitest";
-import { DAY, MINUTE } from "../../core/durations";
+import { DAY, HOUR, MINUTE } from "../../core/durations";
+import { chatCompletions } from "../../formats/chat-completions/read";
+import { ExchangePairer } from "../../formats/pairing/exchanges";
 import { assistant, call, fullId, result, user } from "../../formats/testing/messages";
 import { chatLog } from "../../sources/testing/request-logs";
 import { onEachEngine } from "../testing/engines";
@@ -34,11 +36,13 @@ onEachEngine("request logs", (store) => {
       .record({
         idOf: fc.constantFrom(...Object.values(ID_STYLES)),
         clock: fc.boolean(),
+        userClock: fc.boolean(),
         window: fc.constantFrom(2, 4, 20),
         pinned: fc.boolean(),
         polls: fc.boolean(),
         replies: fc.boolean(),
         start: fc.constantFrom(undefined, T0),
+        pauseMs: fc.constantFrom(1_000, 2 * HOUR),
       })
       // Such requests are the same as those of a client that retries.
       .filter(
@@ -100,6 +104,53 @@ onEachEngine("request logs", (store) => {
       expect(await countsAfter([late, early])).toMatchObject({ calls: 6, conversations: 1 });
     },
   );
+
+  it("count nothing again when a conversation is taken up later", async () => {
+    const log = chatLog({ idOf: ID_STYLES.counted, turns: 5, start: T0 });
+    const later = (ms, ...said) => {
+      const { request } = log.at(-1);
+      const chat = said.flatMap((content) => [
+        { role: "assistant", content: "Done." },
+        { role: "user", content },
+      ]);
+      return {
+        timestamp: new Date(T0 + ms).toISOString(),
+        request: { ...request, messages: [...request.messages, ...chat] },
+      };
+    };
+    for (const imports of [
+      [[[...log, later(15 * MINUTE)]]],
+      [[[...log, later(MINUTE, "Sum up."), later(HOUR, "Sum up in French.")]]],
+      [[log], [[later(DAY, "Thanks.")]]],
+      [[log.slice(3)], [log]],
+    ])
+      expect(await countsAfter(...imports)).toMatchObject({ calls: 5 });
+  });
+
+  it("count runs that go alike side by side by their replies, and those with no first request by their first call", async () => {
+    const logs = [0, 300, 600].map((ms) => chatLog({ turns: 3, start: T0 + ms, replies: true }));
+    const mixed = logs[0].flatMap((_record, index) => logs.map((log) => log[index]));
+    expect(await countsAfter([mixed])).toMatchObject({ calls: 9, conversations: 3 });
+    const runs = Array.from({ length: 10 }, () => chatLog({ turns: 2 }).slice(1));
+    expect(await countsAfter([runs.flat()])).toMatchObject({ calls: 20, conversations: 10 });
+  });
+
+  it.each([2, 7])("count a conversation once when %i processes watch it in turn", async (processes) => {
+    const { send, project } = projectIn(store.db);
+    const watchers = Array.from({ length: processes }, () => new ExchangePairer());
+    for (const [index, { request, response }] of chatLog({ turns: 6, replies: true }).entries()) {
+      const moment = { time: T0 + index * 1_000, source: "middleware" };
+      const exchange = watchers[index % processes].request(chatCompletions.readRequest(request), moment);
+      await send([...exchange.events, ...exchange.respond(chatCompletions.readReply(response), moment)]);
+    }
+    const calls = await store.db
+      .selectFrom("calls")
+      .select("conversation")
+      .where("project", "=", project)
+      .execute();
+    expect(calls).toHaveLength(6);
+    if (processes === 7) expect(new Set(calls.map(({ conversation }) => conversation)).size).toBe(1);
+  });
 
   it("count a mock's id once in each conversation", async () => {
     const exchange = [assistant(call("toolu_01")), user(result("toolu_01"))];
