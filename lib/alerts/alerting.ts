@@ -6,7 +6,7 @@ import type { Resolver } from "./delivery/guard";
 export interface Alerting {
   db: Database;
   now(): number;
-  /** Where people reach the dashboard, for the links in notices. */
+  /** The dashboard's URL, for the links in notifications. */
   url: string;
   /** A destination for every project. */
   webhook?: { url: string; secret?: string };

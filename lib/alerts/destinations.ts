@@ -39,7 +39,7 @@ export async function listDestinations(alerting: Alerting, project: string): Pro
   return (await destinationsOf(alerting, project)).map(withoutSecrets);
 }
 
-/** The answer holds a secret only if it was made here. */
+/** The response includes the secret only if it was generated here. */
 export async function createDestination(
   alerting: Alerting,
   request: DestinationRequest,
@@ -47,7 +47,7 @@ export async function createDestination(
   const { project, name, kind, url } = request;
   if ((await storedDestinations(alerting.db, project)).length >= MAX_DESTINATIONS)
     throw new ApiError(400, `A project may have ${MAX_DESTINATIONS} destinations at most.`);
-  // A name that does not resolve yet may be saved. It is checked again before each notice.
+  // A host that does not resolve yet may be saved. It is checked again before each delivery.
   await addressesOf(new URL(url), alerting.resolve).catch((error: unknown) => {
     if (error instanceof RefusedAddress) throw new ApiError(400, `url: ${error.message}`);
   });
@@ -65,7 +65,10 @@ export async function createDestination(
   return { id, name, kind, host: new URL(url).host, secret: made };
 }
 
-/** Sends a notice at once, past the outbox. PagerDuty's is resolved again, so that no incident stays open. */
+/**
+ * Sends a test notification at once, without the outbox. On PagerDuty it is then resolved, so no incident
+ * stays open.
+ */
 export async function testDestination(
   alerting: Alerting,
   project: string,

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import type { AlertRule, Resolution, RuleKind, Silence } from "../api/alerts";
 import { hashOf } from "../core/ids";
 import { cut } from "../core/text";
@@ -30,7 +30,7 @@ export async function evaluateAlerts(alerting: Alerting): Promise<void> {
   const failures: unknown[] = [];
   for (const project of await watchedProjects(alerting.db, alerting.now() - 2 * SPIKE_WINDOW)) {
     await evaluateProject(alerting, project).catch((error: unknown) => failures.push(error));
-    await breathe();
+    await setImmediate();
   }
   if (failures.length > 0) throw failures[0];
 }
@@ -38,7 +38,7 @@ export async function evaluateAlerts(alerting: Alerting): Promise<void> {
 async function evaluateProject(alerting: Alerting, project: string): Promise<void> {
   const { db } = alerting;
   const now = alerting.now();
-  // Read first: if anything read below is changed by another server, this has moved on too, and the claim fails.
+  // Read first, as an optimistic lock: if another server evaluates meanwhile, the claim below fails.
   const previous = await lastRound(db, project);
   if (Math.abs(now - previous.evaluatedAt) < EVALUATE_EVERY) return;
   const allRules = await listRules(db, project);
@@ -68,7 +68,7 @@ async function evaluateProject(alerting: Alerting, project: string): Promise<voi
     }
   }
 
-  const isNews = ({ state, notifiedAt, details }: StoredAlert) =>
+  const needsNotification = ({ state, notifiedAt, details }: StoredAlert) =>
     state === "firing" && notifiedAt === null && !details.silenced;
   const dropped = active.map(({ id }) => id).filter((id) => !alerts.some((alert) => alert.id === id));
   await db.write(async (tx) => {
@@ -76,14 +76,14 @@ async function evaluateProject(alerting: Alerting, project: string): Promise<voi
     await saveAlerts(
       tx,
       project,
-      alerts.map((alert) => (isNews(alert) ? { ...alert, notifiedAt: now } : alert)),
+      alerts.map((alert) => (needsNotification(alert) ? { ...alert, notifiedAt: now } : alert)),
       dropped,
     );
     for (const stored of alerts) {
       const alert = toAlert(project, stored);
       const chosen = rules.find(({ id }) => id === alert.rule)?.destinations ?? destinations;
       const isChosen = (id: string) => chosen.includes(id);
-      if (isNews(stored)) await enqueue(tx, alert, destinations.filter(isChosen), now);
+      if (needsNotification(stored)) await enqueue(tx, alert, destinations.filter(isChosen), now);
       if (alert.state === "resolved") await enqueue(tx, alert, await toldOf(tx, alert), now);
     }
   });

@@ -11,7 +11,7 @@ export const EVALUATE_EVERY = 5 * SECOND;
 const PENDING_FOR = EVALUATE_EVERY;
 const CLEAR_FOR = MINUTE;
 
-/** An active alert's state after one more evaluation. Undefined where there is no alert, or a pending one came to nothing. */
+/** An alert's state after one more evaluation. Undefined if there is no alert, or a pending one did not fire. */
 export function nextState(active: AlertState | undefined, level: Level, now: number): AlertState | undefined {
   if (active?.state === "firing") {
     if (level !== "clear") return active.clearSince === null ? active : { ...active, clearSince: null };

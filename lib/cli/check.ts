@@ -18,7 +18,7 @@ interface Options extends ClientOptions {
 interface Report {
   ok: boolean;
   tools: number;
-  /** Entries of the file that are no definitions. */
+  /** Entries of the file that are not tool definitions. */
   skipped: string[];
   lint: LintMessage[];
   /** Null if nothing was replayed. */
@@ -59,7 +59,7 @@ async function replayOnServer(tools: ToolDefinition[], options: Options, command
     const body = { project: explicitProject(command), tools };
     return (await createClient(options).call("replay", { body })).tools;
   } catch (error) {
-    // A server that was named must answer, or a break would pass unseen.
+    // If the user named a server it must answer, or a breaking change could pass unnoticed.
     const isOptional = command.getOptionValueSource("url") === "default";
     if (isOptional && isApiError(error) && error.status === 0) return null;
     throw error;

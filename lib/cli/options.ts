@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import { DEFAULT_PROJECT, DEFAULT_URL } from "../core/event";
 
-/** Set apart from 1, so that a pipeline can tell a break from a check that did not run. */
+/** Differs from 1, so that CI can tell a breaking change from a check that did not run. */
 export const COULD_NOT_CHECK = 2;
 
 export interface ClientOptions {

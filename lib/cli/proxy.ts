@@ -10,7 +10,7 @@ interface Options extends ClientOptions {
 }
 
 export function proxyCommand(): Command {
-  // Naming the folder has each event written at once, since a client may end its servers with SIGKILL.
+  // With a named folder each event is written at once, since a client may end its servers with SIGKILL.
   const spool = defaultSpoolFolder(process.env);
   const command = new Command("proxy")
     .description("stand in for a stdio MCP server, and record its tool calls")

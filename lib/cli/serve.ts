@@ -45,7 +45,7 @@ async function run(paths: string[], options: Options, command: Command): Promise
 
   const endpoint = { url: server.localUrl, key: server.admin?.token };
   const pageOf = (project: string): string => `${server.url}/?${new URLSearchParams({ project })}`;
-  // The server is up, and stays up if its first data cannot be had.
+  // A failed import or demo is reported, and the server keeps running.
   const report = (error: Error): void => console.error(error.message);
 
   if (paths.length > 0 || options.tools) {

@@ -36,7 +36,7 @@ export function meaningOf(failureClass: FailureClass): string {
   return CLASS_TABLE[failureClass][1];
 }
 
-/** A fault is a failure that is to be blamed on something. A success has no class. */
+/** A fault is a failure whose blame is not `none`. */
 export function isFault(failureClass: FailureClass | null | undefined): boolean {
   return failureClass != null && blameOf(failureClass) !== "none";
 }

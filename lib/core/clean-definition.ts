@@ -6,7 +6,7 @@ import { snapshot } from "./snapshot";
 
 const SAMPLE_KEYWORDS = new Set(["default", "example", "examples"]);
 const CHOICE_KEYWORDS = new Set(["const", "enum"]);
-/** Keywords whose members are named by the schema's author, and so are no keywords themselves. */
+/** Keywords whose keys are field or definition names, which must not be read as keywords. */
 const NAMED_SCHEMAS = new Set(["properties", "patternProperties", "$defs", "definitions"]);
 
 /** A definition without the secrets in its text, defaults and examples. Throws a `RangeError` if it is nested too deeply. */
@@ -27,7 +27,7 @@ export function cleanDefinition(
       const isList = Array.isArray(value) && (keyword === "examples" || keyword === "enum");
       return isList ? [...new Set(value.map((item) => cleanSample(item, name)))] : cleanSample(value, name);
     }
-    // These name fields, or say what a secret looks like, and validation depends on them.
+    // These keywords are not redacted, because validation needs them exactly.
     if (keyword === "required" || keyword === "$ref") return value;
     if (keyword === "pattern" && typeof value === "string") return value;
     return cleanSchema(value, name);

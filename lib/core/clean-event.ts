@@ -16,7 +16,7 @@ const ERROR_FIELDS = [
 export function cleanEvent(event: CallEvent, rules: Redactor = redactorFor(event)): CallEvent {
   const clean = { ...event };
   const allowed = new Set<string>();
-  const redactor = rules.noting(allowed);
+  const redactor = rules.trackingAllowed(allowed);
   const { input, altered } = event;
   const copy = input === undefined ? undefined : snapshot(input, redactor);
   if (copy) {
@@ -24,7 +24,7 @@ export function cleanEvent(event: CallEvent, rules: Redactor = redactorFor(event
     if (copy.altered.length > 0) clean.altered = [...new Set([...(altered ?? []), ...copy.altered])];
   }
   if (altered && (!copy || clean.altered?.length === 0)) delete clean.altered;
-  // Of a result that did not fail, nothing is kept.
+  // The text of a successful result is never recorded.
   if (!isFailure(event) && (event.message ?? event.detail) !== undefined) {
     delete clean.message;
     delete clean.detail;
@@ -38,7 +38,7 @@ export function cleanEvent(event: CallEvent, rules: Redactor = redactorFor(event
   return clean;
 }
 
-/** What a sender chose to keep is not redacted by those who pass the event on. */
+/** The server must not redact a value that the sender's `redact.allow` kept. */
 function redactorFor({ allowed }: CallEvent): Redactor {
   return allowed ? createRedactor({ allow: allowed }) : defaultRedactor;
 }

@@ -1,7 +1,7 @@
 import { exceptionOfTraceback, linesOf } from "./error-text";
 import { isObject } from "./json";
 
-/** Commands that only prepare for, or trim the output of, the one that matters. */
+/** Commands such as `cd` that only prepare for the main program of a command line. */
 const SUPPORTING = new Set([
   "cd",
   "export",
@@ -46,11 +46,11 @@ function firstProgram(part: string): string | undefined {
 
 const EXIT_LINE = /^(?:error: )?(?:exit code|command failed)\b/i;
 
-/** A runner's remark that its child failed, which says nothing of why. */
+/** A task runner's line saying that its child failed. It never gives the reason. */
 const RELAYED =
   /task failed|exited with (?:exit )?code|ELIFECYCLE|^make(?:\[\d+\])?: \*\*\*|^\$ |^\[[^\]]{1,40}\] \$ /i;
 
-/** Signs of the line that states an error, the surest first. */
+/** Patterns for the line that states an error, the most reliable first. */
 const ERROR_SIGNS = [
   /^(?:error|fatal|panic|npm (?:error|ERR!)|E {2,})(?!\w)|^[\w.]{1,60}(?:Error|Exception)(?::|$)|[:-] (?:fatal )?error(?::|\[| \w{1,12}:)/i,
   /^\S{1,300}:\d{1,9}:\d{1,9}:? \S/,
@@ -69,7 +69,7 @@ export function errorLineOf(output: string): string {
     const line = lines.find((candidate) => sign.test(candidate));
     if (line) return withoutTestName(line);
   }
-  // A little output is the complaint itself. Much of it is ordinary output, which would split the group.
+  // One or two lines of output are probably the error. Longer output varies too much to group by.
   return (
     (lines.length <= 2 ? lines.find((line) => /\p{L}{2}/u.test(line)) : undefined) ??
     all.find((line) => EXIT_LINE.test(line)) ??

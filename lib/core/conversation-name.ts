@@ -2,7 +2,7 @@ import { hashOf } from "./ids";
 import { LIMITS } from "./limits";
 import { cut } from "./text";
 
-/** The name under which the user's id is recorded. Ids come from data, so none is refused, and no two merge. */
+/** The user's conversation id as it is recorded. A long id is cut and hashed, so that two ids never merge. */
 export function conversationName(id: string | number | null | undefined): string | undefined {
   const name = String(id ?? "");
   return name.length > LIMITS.nameLength

@@ -18,7 +18,7 @@ export interface CallEvent {
   /** The flag that the model saw. */
   isError: boolean;
 
-  /** Senders set it only from structure, or for an unflagged failure. */
+  /** Set by a sender only when it knows the class without reading the message, or for an unflagged failure. */
   class?: FailureClass;
   /** What the model was told; only for failures. */
   message?: string;
@@ -36,13 +36,13 @@ export interface CallEvent {
   /** The source's own id, verbatim. */
   toolUseId?: string;
   toolVersion?: string;
-  /** The model message that asked; without it a call is its own turn. */
+  /** The id of the model message that made the call. Without it, each call counts as its own turn. */
   turn?: string;
   /** Position in the conversation. */
   seq?: number;
   stopReason?: string;
   model?: string;
-  /** The turn's, repeated on each of its calls. */
+  /** The tokens of the whole turn, repeated on each of its calls. */
   usage?: Usage;
   durationMs?: number;
   attempts?: number;
@@ -57,8 +57,9 @@ export interface CallEvent {
 }
 
 /**
- * An id under which other reports of a call may be stored, but which other calls can have too. The event takes it if
- * it is free, or if the call that has it agrees in tool, input and outcome, and in what is asked for here.
+ * A second id that other sources may use for the same call, but that is not unique. The event is stored under
+ * it if it is free, or if the stored call has the same tool, input and outcome and meets the conditions
+ * below.
  */
 export interface Alias {
   id: string;
@@ -76,7 +77,7 @@ export interface SpanRef {
   scope?: string;
 }
 
-/** A tool as the Messages API takes it. */
+/** A tool's definition. Every format is converted to this shape. */
 export interface ToolDefinition {
   name: string;
   description?: string;

@@ -17,12 +17,12 @@ export function isFullLengthId(toolUseId: string): boolean {
   return /[A-Za-z\d]{16}|[\da-f]{8}(?:-[\da-f]{4}){3}/.test(toolUseId);
 }
 
-/** Anthropic's ids never repeat, so they name an event on every route. Other sources reuse theirs. */
+/** Anthropic's ids never repeat, so they serve as the event id from every source. Other ids may be reused. */
 export function isGloballyUniqueId(toolUseId: string): boolean {
   return hasAnthropicPrefix(toolUseId) && isFullLengthId(toolUseId);
 }
 
-/** An id such as `toolu_01` still names the first call that has it, so that other reports of that call find it. */
+/** Makes a mock's id, such as `toolu_01`, an alias, so that reports of the call from different sources merge. */
 export function aliasOfMockId(toolUseId: string | undefined, sameCall: Omit<Alias, "id">): Alias | undefined {
   const isMock = toolUseId && hasAnthropicPrefix(toolUseId) && !isFullLengthId(toolUseId);
   return isMock ? { ...sameCall, id: toolUseId } : undefined;
@@ -35,7 +35,7 @@ export function toolVersionOf(definition: ToolDefinition): string {
   return hashOf(canonicalJson(shown)).slice(0, 12);
 }
 
-/** The random ids of OpenAI, Bedrock's Converse and vLLM, which gateways pass on. `call_getCustomerOrders_0` is none. */
+/** The random ids of OpenAI, Bedrock's Converse and vLLM. A counter such as `call_getOrders_0` does not match. */
 const OTHER_PROVIDERS =
   /^(?:call_[A-Za-z\d]{22,}|tooluse_[\w-]{22}|chatcmpl-tool-[\da-f]{16,}|(?:call_)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
 

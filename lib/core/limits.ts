@@ -15,7 +15,10 @@ export const LIMITS = {
   inputSize: 200_000,
   inputDepth: 32,
   definitionSize: 500_000,
-  /** How far ahead of the server's clock a call may be and keep its time, and be stored at all. */
+  /**
+   * A call dated further ahead of the server's clock than the first limit loses its time. Past the second it
+   * is rejected.
+   */
   clockSkewMs: 5 * 60_000,
   futureMs: 24 * 3_600_000,
 } as const;

@@ -6,7 +6,7 @@ const MAX_SECRETS = 1_000;
 const PREFIX_LENGTH = 16;
 const MIN_SECRET_LENGTH = 4;
 
-/** `text` without the secrets of `input`. An error repeats them with no name, where no rule could recognise them. */
+/** Removes the input's secrets from `text`. An error may repeat one without its name, where no rule would find it. */
 export function withoutInputSecrets(text: string, input: unknown, redactor: Redactor): string {
   return withoutSecrets(text, snapshot(input, redactor).secrets);
 }
@@ -31,17 +31,17 @@ export function withoutSecrets(text: string, secrets: readonly string[]): string
   );
 }
 
-/** A header's value is also quoted without its scheme, and a cookie's without its name. */
+/** The secret and its parts: an error may quote a header without `Bearer`, or a cookie without its name. */
 function partsOf(secret: string): string[] {
   const parts = secret.slice(0, 2_000).match(/(?<=^(?:Bearer|Basic|Token) |\w=)[^\s;]{8,}/gi) ?? [];
   return [secret.trim(), ...parts];
 }
 
-/** As it is, and as JSON and URLs spell it. */
+/** The text as it is, JSON-escaped and URL-encoded. */
 function spellingsOf(text: string): string[] {
   const inQuery = new URLSearchParams({ "": text }).toString().slice(1);
   return [text, JSON.stringify(text).slice(1, -1), inQuery, inQuery.replaceAll("+", "%20")];
 }
 
-/** Keeps every index: "İ" is the one letter that is longer in lower case. */
+/** Lower case of the same length, so that indexes still match. Only "İ" would grow. */
 const foldCase = (text: string): string => text.replaceAll("İ", "i").toLowerCase();

@@ -9,7 +9,7 @@ export function maskEchoes(text: string, input: unknown): string {
 }
 
 function maskEcho(text: string, value: string): string {
-  // A plain word may be the message's own ("not", "file"), so it counts only where it is set apart.
+  // A common word ("not", "file") may belong to the message itself, so it is masked only if quoted or the subject.
   const isPlainWord = /^[a-z]+$/.test(value);
   const parts = text.split(value);
   return parts.reduce((masked, after, index) => {
@@ -22,7 +22,7 @@ function maskEcho(text: string, value: string): string {
   });
 }
 
-/** A command line is one value, of which a program quotes the words that it objects to. */
+/** Masks the quoted parts of an error that come from the command line. */
 export function maskQuotedWords(text: string, command: string): string {
   return text.replace(/(?<!\w)(['"`])([^'"`]{1,200})(['"`])/g, (quoted, open, word: string, close) =>
     command.includes(word) ? `${open}<value>${close}` : quoted,
@@ -33,7 +33,7 @@ function stringsOf(input: unknown): string[] {
   const strings: string[] = [];
   const queue = [input];
   for (const value of queue) {
-    // A statement ends with its line, so of a longer value it can only repeat the first.
+    // The error statement is one line, so it can repeat only the first line of a value.
     if (typeof value === "string") strings.push(value.slice(0, 600).trim().split("\n", 1)[0] ?? "");
     else if (typeof value === "object" && value !== null) {
       queue.push(...Object.values(value).slice(0, Math.max(0, MAX_VALUES - queue.length)));

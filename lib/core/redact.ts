@@ -20,19 +20,19 @@ export interface RedactionOptions {
 export interface Redactor {
   /** The text with its secrets replaced. */
   text(text: string): string;
-  /** Where the secrets are: in order, and apart from each other. */
+  /** Where the secrets are, sorted and without overlaps. */
   find(text: string): Span[];
   /** Whether the value of a field is a secret as a whole. */
   isSecret(key: string, value: unknown): boolean;
-  /** The same redactor, which adds to `kept` each value that it spares because of `allow`. */
-  noting(kept: Set<string>): Redactor;
+  /** The same redactor, but it adds to `kept` each value that `allow` keeps. */
+  trackingAllowed(kept: Set<string>): Redactor;
 }
 
-const FINDERS = [namedValues, commands, sqlInserts, ...PATTERN_FINDERS].map(({ clue, find }) => ({
-  clue: new RegExp(clue, "i"),
+const FINDERS = [namedValues, commands, sqlInserts, ...PATTERN_FINDERS].map(({ prefilter, find }) => ({
+  prefilter: new RegExp(prefilter, "i"),
   find,
 }));
-const ANY_CLUE = new RegExp(FINDERS.map(({ clue }) => clue.source).join("|"), "i");
+const ANY_PREFILTER = new RegExp(FINDERS.map(({ prefilter }) => prefilter.source).join("|"), "i");
 const SHORTEST_SECRET = 6;
 
 const normalizeKey = (key: string): string => key.toLowerCase().replace(/[_\-. ]/g, "");
@@ -56,12 +56,12 @@ export function createRedactor({ patterns = [], keys = [], allow = [] }: Redacti
     }
 
     function find(text: string): Span[] {
-      const mayHoldSecret = text.length >= SHORTEST_SECRET && ANY_CLUE.test(text);
+      const mayHoldSecret = text.length >= SHORTEST_SECRET && ANY_PREFILTER.test(text);
       if (!mayHoldSecret && ownFinders.length === 0) return [];
       const builtIn = (mayHoldSecret ? FINDERS : [])
-        .flatMap((finder) => (finder.clue.test(text) ? finder.find(text) : []))
+        .flatMap((finder) => (finder.prefilter.test(text) ? finder.find(text) : []))
         .filter(({ start, end, name }) => !isAllowed(text.slice(start, end), name));
-      return joined([...builtIn, ...ownFinders.flatMap((findOwn) => findOwn(text))]);
+      return mergeOverlaps([...builtIn, ...ownFinders.flatMap((findOwn) => findOwn(text))]);
     }
 
     const redactor: Redactor = {
@@ -74,10 +74,10 @@ export function createRedactor({ patterns = [], keys = [], allow = [] }: Redacti
         if (!certainty) return false;
         if (typeof value !== "object")
           return isSecretValue(certainty, String(value)) && !isAllowed(String(value), key);
-        // What a `token` or an `auth` holds is judged field by field.
+        // An object under a name such as `token` or `auth` is not removed whole: its fields are checked one by one.
         return (certainty === "certain" || /cookies?$|cred\w*$|secrets$/i.test(key)) && !isAllowed(key, key);
       },
-      noting: (notes) => (allow.length > 0 ? redactorFor(notes) : redactor),
+      trackingAllowed: (notes) => (allow.length > 0 ? redactorFor(notes) : redactor),
     };
     return redactor;
   }
@@ -90,7 +90,7 @@ export function withoutSpans(text: string, spans: readonly Span[]): string {
   return [...kept, text.slice(spans.at(-1)!.end)].join(REDACTED);
 }
 
-function joined(spans: Span[]): Span[] {
+function mergeOverlaps(spans: Span[]): Span[] {
   const apart: Span[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = apart.at(-1);

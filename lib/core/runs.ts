@@ -1,14 +1,15 @@
+import { group } from "d3-array";
 import { isFault, type FailureClass } from "./classes";
 
-/** A run that spans this many turns is a loop. */
+/** A run is a tool's failing turns in a row. One of this many turns is a loop. */
 export const LOOP_TURNS = 3;
 
-/** What one call, or one turn's calls of a tool, mean for the run that they fall in. */
+/** How a call, or one turn's calls of a tool, affect a run: a success ends it, and a fault extends it. */
 export type RunEffect = "success" | "fault" | "neutral";
 
 export function effectOfCall(failureClass: FailureClass | null | undefined): RunEffect {
   if (failureClass == null) return "success";
-  // A red test run is ordinary work, not a failed attempt.
+  // A failed command, such as a failing test suite, is ordinary work and does not count as a retry.
   return isFault(failureClass) && failureClass !== "command_failed" ? "fault" : "neutral";
 }
 
@@ -27,7 +28,7 @@ export interface RunCall {
 export interface Run<Call> {
   /** The faults, one list for each failing turn. */
   turns: Call[][];
-  /** The calls after the first failing turn that count, the ones that finally worked included. */
+  /** The calls after the first failing turn, including those that finally worked. Neutral calls are left out. */
   retries: Call[];
   /** The success that ended the run. */
   recovery?: Call;
@@ -63,14 +64,7 @@ export function isLoop(run: Run<unknown>): boolean {
 
 /** Calls by the model message that asked for them, in order of each turn's first call. */
 export function groupByTurn<Call extends RunCall>(calls: readonly Call[]): Call[][] {
-  const turns = new Map<string, Call[]>();
-  for (const call of calls) {
-    const key = turnKey(call);
-    const turn = turns.get(key);
-    if (turn) turn.push(call);
-    else turns.set(key, [call]);
-  }
-  return [...turns.values()];
+  return [...group(calls, turnKey).values()];
 }
 
 /** A call that names no turn is a turn of its own. */

@@ -2,7 +2,7 @@ import { setOwn, type JsonObject } from "./json";
 import { LIMITS } from "./limits";
 import { toPointer } from "./pointer";
 import { defaultRedactor, REDACTED, withoutSpans, type Redactor } from "./redact";
-import { keyThatNames, leavesOf, secretsInList } from "./secrets/fields";
+import { effectiveKey, leavesOf, secretsInList } from "./secrets/fields";
 import type { Span } from "./secrets/finder";
 import { cut, wellFormed } from "./text";
 
@@ -16,11 +16,11 @@ export interface Snapshot {
 
 const CUT = "[cut]";
 /** How far past a cut secrets are looked for. */
-const OVERREAD = 4_096;
+const READ_PAST_LIMIT = 4_096;
 
 /** Redacts before cutting, so that a cut cannot leave half of a secret unrecognised. */
 export function cleanText(text: string, limit: number, redactor: Redactor = defaultRedactor): string {
-  return cut(wellFormed(redactor.text(cut(text, limit + OVERREAD))), limit);
+  return cut(wellFormed(redactor.text(cut(text, limit + READ_PAST_LIMIT))), limit);
 }
 
 /** A bounded, redacted, storable JSON copy of any value. Never throws. */
@@ -77,9 +77,9 @@ class Copier {
   }
 
   #copyText(text: string): string {
-    // Short values outlive a long sibling: they are the ones that findings are made of.
+    // Short strings are kept even when a long one has used up the budget, because findings depend on them.
     const limit = Math.min(LIMITS.inputStringLength, Math.max(this.#budget / 2, 200));
-    const read = cut(text, Math.floor(limit) + OVERREAD);
+    const read = cut(text, Math.floor(limit) + READ_PAST_LIMIT);
     const clean = cut(wellFormed(this.#without(read, this.#redactor.find(read))), Math.floor(limit));
     this.#budget -= clean.length;
     return clean === text ? text : this.#changed(clean);
@@ -114,7 +114,7 @@ class Copier {
       this.#budget -= cleanKey.length;
       this.#path.push(cleanKey);
       if (cleanKey !== key) this.#changed(undefined);
-      setOwn(result, cleanKey, this.copy(value, keyThatNames(key, object, ownKey, this.#redactor), object));
+      setOwn(result, cleanKey, this.copy(value, effectiveKey(key, object, ownKey, this.#redactor), object));
       this.#path.pop();
     }
     return result;

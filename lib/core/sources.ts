@@ -6,8 +6,9 @@ export const isMcp = (source: string | null): boolean =>
   source === MCP_CLIENT_SPAN || source === MCP_SERVER_SPAN || source === MCP_PROXY;
 
 /**
- * How near to the model a source stands, and so whose word on a call's outcome counts. A server can finish a call that
- * its client gave up on, and an agent can retry a request without telling the model.
+ * When reports of one call disagree, the source with the higher number decides the outcome. It is nearer to
+ * what the model saw: a server can finish a call that its client gave up on, and an agent can retry without
+ * telling the model.
  */
 export function nearnessOf(source: string | null): number {
   if (source === MCP_SERVER_SPAN) return 0;

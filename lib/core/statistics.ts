@@ -46,7 +46,7 @@ export interface Rise {
   after: Proportion;
 }
 
-/** Stricter than 95%, because every split is tried and the failures of one conversation go together. */
+/** Stricter than 95%, because every split is tested and failures within a conversation are correlated. */
 const Z_RISE = 3.5;
 const LEAST_RISE = 0.03;
 

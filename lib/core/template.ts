@@ -14,7 +14,7 @@ const STATEMENT_LENGTH = 600;
 /** A message may quote the input of another call, as `Tool(input)`. */
 const OTHER_CALL = /(tool call [\w-]{1,128})\(.{0,300}\)/;
 
-/** What failures of one kind have in common: their message, less all that varies from call to call. */
+/** The message with its variable parts masked, so that failures of one kind share it. */
 export function messageTemplate(call: TemplatedCall): string {
   const text = plainError(call.message ?? "");
   const body =
@@ -36,7 +36,7 @@ function commandTemplate(text: string, input: unknown): string {
   return program && !line.startsWith(`${program}:`) ? `${program}: ${line}` : line;
 }
 
-/** Later sentences give advice, which comes and goes. A very short first one says too little alone. */
+/** Later sentences often hold advice that varies, so they are dropped, unless the first is very short. */
 function firstSentence(text: string): string {
   const end = /(?<=.{16})(?<!\be\.?g|\bi\.e)[.。](?= [A-Z<]|$)/.exec(text);
   return end ? text.slice(0, end.index) : text;

@@ -1,7 +1,7 @@
 const RFC_3339 =
   /^(\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):?([0-5]\d))$/;
 
-/** The last instant that RFC 3339 can spell. */
+/** The last instant that RFC 3339 can express. */
 export const END_OF_TIME = Date.UTC(10_000, 0, 1) - 1;
 
 /** Epoch milliseconds for any RFC 3339 spelling of a time from 1970 on. A time with no offset is ambiguous. */

@@ -16,7 +16,7 @@ export function isReadingTool(tool: string): boolean {
   return READER.test(toWords(ownName(tool)));
 }
 
-/** Without the name of its server, which may be "shell" or "logs" for tools of any kind. */
+/** The tool's name without its MCP server's, which says nothing of the kind of tool. */
 export function ownName(tool: string): string {
   return tool.split("__").at(-1) ?? tool;
 }

@@ -9,10 +9,10 @@ import {
   ERROR_PAGE,
   FAILED_STATUS,
   NOT_AN_ERROR,
-  ORNAMENT,
+  LEADING_SYMBOLS,
   RECORD_MEMBER,
   RELAYING_TOOL,
-  REMARK_MEMBER,
+  MESSAGE_MEMBER,
   REPORTING_TOOL,
   RUNTIME_NOTICE,
   SHORT_ERROR,
@@ -47,8 +47,8 @@ export function findUnflaggedFailure({ tool, input, text }: ToolResult): Unflagg
   // A command that exited with zero may print what it likes.
   if (!isError || isShellTool(tool)) return undefined;
   const failureClass = classOf(tool, message);
-  if (RELAYING_TOOL.test(toWords(ownName(tool))) && !isOwnTrouble(failureClass, message)) return undefined;
-  if (isReadingTool(tool) && !isAboutTheReading(failureClass, message, input)) return undefined;
+  if (RELAYING_TOOL.test(toWords(ownName(tool))) && !isOwnFailure(failureClass, message)) return undefined;
+  if (isReadingTool(tool) && !isReadError(failureClass, message, input)) return undefined;
   return { class: failureClass, message };
 }
 
@@ -60,15 +60,15 @@ function isErrorText(start: string, message: string): boolean {
   if (ERROR_PAGE.test(start)) return true;
   const lineEnd = start.indexOf("\n");
   const line = (lineEnd < 0 ? start : start.slice(0, lineEnd))
-    .replace(ORNAMENT, "")
+    .replace(LEADING_SYMBOLS, "")
     .replaceAll("**", "")
     .trim();
   if (NOT_AN_ERROR.test(line)) return false;
   return ERROR_OPENING.test(line) || (message.length <= SHORT_LENGTH && SHORT_ERROR.test(line));
 }
 
-/** Tells "this file could not be read" from a file that holds an error. */
-function isAboutTheReading(failureClass: FailureClass, message: string, input: unknown): boolean {
+/** Whether a reading tool failed to read, as opposed to reading a file that contains an error. */
+function isReadError(failureClass: FailureClass, message: string, input: unknown): boolean {
   const values = isObject(input) ? Object.values(input) : [];
   if (values.some((value) => typeof value === "string" && value.length > 3 && message.includes(value)))
     return true;
@@ -79,8 +79,8 @@ function isAboutTheReading(failureClass: FailureClass, message: string, input: u
   return isBrief && ["not_found", "denied", "too_large", "invalid_input"].includes(failureClass);
 }
 
-/** Such a tool has failed if its own dependency did, or if it says so of the call. */
-function isOwnTrouble(failureClass: FailureClass, message: string): boolean {
+/** Whether a tool that relays other text has itself failed: its dependency did, or the message is about the call. */
+function isOwnFailure(failureClass: FailureClass, message: string): boolean {
   return (
     blameOf(failureClass) === "environment" ||
     /^(?:\{|api error|error(?: \w{2,20}ing\b|: [^.\n]{1,80}\.?$))/i.test(message)
@@ -103,19 +103,19 @@ function isErrorObject(tool: string, message: string): boolean {
   return isObject(value) ? reportsError(tool, value) : ERROR_AS_FIRST_MEMBER.test(message);
 }
 
-/** A tool that must return a list puts its error in one. A row that only has a column of that name reads as no class. */
+/** A tool that must return a list may return `[{"error": …}]`. A data row with an `error` column matches no rule. */
 function isErrorInList([item, ...others]: unknown[], message: string): boolean {
   const isAlone = isObject(item) && others.length === 0 && Object.keys(item).length === 1;
-  return isAlone && isSaid(item.error) && classOf("", message) !== "unknown";
+  return isAlone && hasValue(item.error) && classOf("", message) !== "unknown";
 }
 
-/** An object with nothing but a remark and codes, such as `{"detail": "Not Found"}`, is judged by that remark. */
-function isBareComplaint(object: JsonObject): boolean {
+/** An object with only a message and status codes, such as `{"detail": "Not Found"}`, is decided by that message. */
+function isBareErrorMessage(object: JsonObject): boolean {
   const filled = Object.entries(object).filter(
     ([key, value]) => value !== null && !ENVELOPE_MEMBER.test(key),
   );
   const [key = "", remark] = filled[0] ?? [];
-  if (filled.length !== 1 || !REMARK_MEMBER.test(key) || typeof remark !== "string") return false;
+  if (filled.length !== 1 || !MESSAGE_MEMBER.test(key) || typeof remark !== "string") return false;
   if (remark.length > SHORT_LENGTH) return false;
   const code = Number(object.errcode ?? object.errno) || 0;
   if (code !== 0 && code !== 200) return true;
@@ -128,21 +128,21 @@ function reportsError(tool: string, object: JsonObject, isWrapped = false): bool
   if (success === true || ok === true) return false;
   const isRecord = !("jsonrpc" in object) && Object.keys(object).some((key) => RECORD_MEMBER.test(key));
   const word = [status, object.result].find((value) => typeof value === "string")?.toLowerCase();
-  if (isRecord) return !REPORTING_TOOL.test(tool) && (success === false || ok === false) && isSaid(error);
+  if (isRecord) return !REPORTING_TOOL.test(tool) && (success === false || ok === false) && hasValue(error);
   if (FAILED_STATUS.test(word ?? "")) return !REPORTING_TOOL.test(tool);
   if (success === false || ok === false || word === "error" || object.type === "error") return true;
-  if (Object.entries(object).some(([key, value]) => ERROR_MEMBER.test(key) && isSaid(value))) return true;
-  if (isSaid(errors)) return !isSaid(data) && !isSaid(results) && !REPORTING_TOOL.test(tool);
+  if (Object.entries(object).some(([key, value]) => ERROR_MEMBER.test(key) && hasValue(value))) return true;
+  if (hasValue(errors)) return !hasValue(data) && !hasValue(results) && !REPORTING_TOOL.test(tool);
   if (Array.isArray(results) && results.length > 0) {
-    return results.every((item) => isObject(item) && item.success === false && isSaid(item.error));
+    return results.every((item) => isObject(item) && item.success === false && hasValue(item.error));
   }
   if (isValidatorDetail(object)) return true;
-  // An answer may be wrapped under the name of what it is about.
+  // The error may be nested under a single key.
   const [only, ...others] = Object.values(object);
   if (isObject(only) && others.length === 0 && !isWrapped) return reportsError(tool, only, true);
   const code = Number(object.statusCode ?? object.status_code ?? status ?? object.code);
   const remarks = [object.message, object.msg, object.detail, object.title, object.body];
-  return (code >= 400 && code <= 599 && remarks.some(isSaid)) || isBareComplaint(object);
+  return (code >= 400 && code <= 599 && remarks.some(hasValue)) || isBareErrorMessage(object);
 }
 
 /** FastAPI's answer to a bad request. */
@@ -151,7 +151,7 @@ function isValidatorDetail({ detail }: JsonObject): boolean {
 }
 
 /** Many APIs send `"error": null`, `""`, `0`, `[]` or `{}` with every success. */
-function isSaid(value: unknown): boolean {
+function hasValue(value: unknown): boolean {
   if (typeof value === "string") return !/^(?:|0|none|null|ok|success|false)$/i.test(value);
   if (typeof value === "object" && value !== null) return Object.values(value).some((item) => item != null);
   return value === true;

@@ -15,7 +15,7 @@ export interface DemoOptions {
   now: number;
 }
 
-/** Runs a week of a support agent's tickets, less those that the server has. Throws if calls were not stored. */
+/** Runs a week of a support agent's tickets, skipping those that the server has. Throws if calls were not stored. */
 export async function runDemo({ url, key, now }: DemoOptions): Promise<{ calls: number }> {
   const week = weekEndingAt(now);
   const since = await lastDemoCall(url, key);
@@ -72,7 +72,7 @@ function worldOn(clock: SimulatedClock, isCarrierDown: (time: number) => boolean
   };
 }
 
-/** Zero if the server will not say. The whole week is then sent, and the server drops the repeats. */
+/** Zero if the server does not answer. The whole week is then sent, and the server drops the repeats. */
 async function lastDemoCall(url: string, key?: string): Promise<number> {
   try {
     const response = await fetch(`${url.replace(/\/+$/, "")}/api/v1/calls?project=${DEMO_PROJECT}&limit=1`, {

@@ -68,7 +68,7 @@ function* lookUp(ticket: Ticket): Script<ReturnType<typeof orderOf> | undefined>
   return order;
 }
 
-/** Each of these says whether the matter is settled, or gives nothing if the customer left. */
+/** Each script returns whether the ticket is solved, or undefined if the customer left. */
 function* findParcel(ticket: Ticket): Script<boolean | undefined> {
   const order = yield* lookUp(ticket);
   if (!order) return false;

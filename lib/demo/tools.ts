@@ -3,7 +3,7 @@ import { defineTool, failureFromResponse, ToolFailure, type Tool } from "../disp
 import { Chance } from "./chance";
 import { customerId, customerOf, orderId, orderOf } from "./shop";
 
-/** The second release mends `update_ticket`'s statuses, and changes `issue_refund` to cents without saying so. */
+/** The second release fixes `update_ticket`'s statuses, and changes `issue_refund` to cents without saying so. */
 export const RELEASES = ["1.4.0", "1.5.0"] as const;
 export type Release = (typeof RELEASES)[number];
 

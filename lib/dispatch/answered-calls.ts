@@ -13,7 +13,7 @@ export interface AnsweredCall {
 }
 
 const REMEMBERED_CALLS = 5_000;
-/** Answers above this many characters share a budget, and the oldest give way to a note. */
+/** Answers longer than this share a memory budget. Past it, the oldest are replaced by a short note. */
 const LARGE_ANSWER = 1_000;
 const LARGE_ANSWERS_BUDGET = 16_000_000;
 const NOT_KEPT: Answer = {
@@ -21,7 +21,7 @@ const NOT_KEPT: Answer = {
   isError: false,
 };
 
-/** The answers to a dispatcher's latest calls that had a provider's own id, so that a repeated one runs once. */
+/** Remembers the answers to recent calls by their provider's id, so that a repeated call does not run twice. */
 export class AnsweredCalls {
   readonly #byId = new QuickLRU<string, AnsweredCall>({ maxSize: REMEMBERED_CALLS });
   readonly #large: { call: AnsweredCall; size: number }[] = [];
@@ -49,7 +49,7 @@ export class AnsweredCalls {
     }
   }
 
-  /** Learns the answers that another process gave. */
+  /** Loads earlier answers from a history, such as those that another process gave. */
   restore(conversation: string, calls: readonly PastCall[]): void {
     for (const past of calls) {
       if (!isProviderId(past.toolUseId) || this.get(past.toolUseId)) continue;

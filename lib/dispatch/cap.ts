@@ -13,31 +13,31 @@ export interface CountedCall {
 /** A tool's failing turns in a row. */
 export interface Streak {
   turns: number;
-  /** How many of them only looked for something new that was not there. */
+  /** How many of those turns only got `not_found`, for inputs that had not been tried before. */
   searches: number;
   /** The inputs that found nothing. */
   missed: readonly string[];
 }
 
-/** One model message's part in the count. Its calls may finish in several lots. */
+/** Counts one turn. Its calls may be added in several batches. */
 export interface CountedTurn {
   before(tool: string): Streak;
   add(calls: readonly CountedCall[]): void;
 }
 
-/** Looking up other ids is no retry, but a model that guesses for ever must still be stopped. */
+/** Trying other ids is not a retry, so such turns count for less. Endless guessing is still stopped. */
 const SEARCHES_PER_STRIKE = 5;
 const REMEMBERED_MISSES = 200;
 const NO_STREAK: Streak = { turns: 0, searches: 0, missed: [] };
 
-/** What is held against the cap's `warnAt` and `stopAfter`. */
+/** The number that is compared with the cap's `warnAt` and `stopAfter`. */
 export function strikesOf({ turns, searches }: Streak): number {
   return turns - searches + Math.floor(searches / SEARCHES_PER_STRIKE);
 }
 
 /** Each tool's streak in one conversation, by the rule that also finds loops. */
 export class FailingTurns {
-  /** Replaced and never changed, so that a turn can keep the one it began with. */
+  /** Copied on each change, so that a turn can keep the streaks that it began with. */
   #byTool?: ReadonlyMap<string, Streak>;
 
   of(tool: string): Streak {
@@ -55,7 +55,7 @@ export class FailingTurns {
     return {
       before,
       add: (calls) => {
-        // An unflagged failure is a guess from a result's text, which is no ground for stopping a tool.
+        // An unflagged failure is only a guess from the text, so it never counts toward the cap.
         soFar = soFar.concat(calls.filter((call) => call.isError || call.class === undefined));
         if (!this.#byTool?.size && !soFar.some((call) => call.isError)) return;
         const byTool = new Map(this.#byTool);

@@ -1,4 +1,4 @@
-/** Time and chance, so that tests and simulations can supply their own. */
+/** Time and randomness, so that tests and simulations can supply their own. */
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;

@@ -29,7 +29,7 @@ export class ConversationRunner {
   readonly #runtime: Runtime;
   readonly #state: ConversationState = { failing: new FailingTurns(), keys: new KeysInDoubt() };
   readonly #running: { reply: Reply; answers: Promise<CallAnswer[]> }[] = [];
-  /** The middleware's notes that a turn has used, so that a reused call id does not get an old turn's. */
+  /** The middleware's facts that a turn has already used. A reused call id must not get an earlier turn's facts. */
   readonly #usedFacts = new WeakSet<TurnFacts>();
   #nextSeq = 0;
   /** Server tool calls whose results will come in a later message. */
@@ -130,7 +130,10 @@ export class ConversationRunner {
     return [...calls.values()];
   }
 
-  /** Lets other reports of a mock's call find it. The server tells runs apart by their times, which must be real. */
+  /**
+   * Lets other sources' reports of a mock's call merge with ours. They are matched by time, so the clock must
+   * be real.
+   */
   #aliasOf(toolUseId: string): Alias | undefined {
     const { aliased, clock } = this.#runtime;
     const alias = aliasOfMockId(toolUseId, { earlierMs: 0, same: "conversation" });

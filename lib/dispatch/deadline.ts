@@ -3,7 +3,7 @@ import { onAbort } from "./on-abort";
 
 export type Interruption = "timeout" | "cancelled";
 
-/** The time that one call has, across its attempts. It tells the work to stop, and does not wait for it to. */
+/** The time limit of one call, across its attempts. It aborts the tool's signal, and does not wait for the tool. */
 export class Deadline {
   readonly #clock: Clock;
   readonly #endsAt: number;

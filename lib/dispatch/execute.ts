@@ -10,7 +10,7 @@ import { failureOfThrown } from "./thrown";
 import { cancelled, timedOut, unusableResult } from "./wording/refusals";
 
 export interface Call {
-  /** Unless the model sends its own. */
+  /** Used unless the input has a key of its own. */
   idempotencyKey: string;
   toolUseId: string;
   conversation: string;
@@ -88,7 +88,7 @@ export function execute(
   });
 }
 
-/** A Response or a stream is `{}`, which the model would take for an empty result. */
+/** A Response or a stream would become `{}` in JSON, which the model would take for an empty result. */
 function isUnread(value: unknown): boolean {
   return isObject(value) && (Symbol.asyncIterator in value || typeof value.arrayBuffer === "function");
 }

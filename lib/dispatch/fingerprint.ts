@@ -11,7 +11,7 @@ export function fingerprintOf({ tool, input }: { tool: string; input: unknown })
     const text = [tool, spell(input)].join(" ");
     return text.length <= SHORT_LENGTH ? text : hashOf(text);
   } catch {
-    // An input that is not JSON came from no model, and is like no other.
+    // An input that is not JSON did not come from a model, so it is treated as unique.
     return randomUUID();
   }
 }

@@ -36,7 +36,7 @@ export function turnsIn(history: readonly Message[]): { all: PastCall[][]; since
 /** The class that the dispatcher gave the call, as far as the result's text shows it. */
 export function classOfPast({ tool, input, text, isError }: PastCall): FailureClass | undefined {
   if (!isError) return findReturnedFailure({ tool, input, text })?.class;
-  // A tool's own advice leaves no mark of the class, so a miss has to be told by its words.
+  // A tool's own `next` advice hides the class, so `not_found` is recognised from the message.
   const isMiss = () => classify({ tool, isError, message: text }) === "not_found";
   return classOfErrorText(text) ?? (isMiss() ? "not_found" : "unknown");
 }

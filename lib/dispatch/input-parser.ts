@@ -21,7 +21,10 @@ export function jsonSchemaParser(checker: Checker): InputParser {
   };
 }
 
-/** The library decides, since it can coerce and refine. The checker explains what it can of a refusal. */
+/**
+ * The schema library decides whether the input is valid, since it can coerce and refine. Our checker words
+ * the errors.
+ */
 export function standardSchemaParser(schema: StandardSchemaV1, checker: Checker): InputParser {
   const standard = schema["~standard"];
 

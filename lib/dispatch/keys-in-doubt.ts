@@ -7,13 +7,13 @@ import { saysNotRun } from "./wording/refusals";
 
 const REMEMBERED_KEYS = 200;
 
-/** Whether a call may have had its effect although it failed. An attempt that was retried may have, too. */
+/** A call is "in doubt" if it failed but may have had its effect, as after a timeout or a retried attempt. */
 export function isInDoubt({ failure, attempts = 0 }: Outcome): boolean {
   if (!failure || attempts === 0) return false;
   return attempts > 1 || failure.mayHaveActed === true || isTransient(failure) || !isRefusal(failure.class);
 }
 
-/** The other side answered, and said no. A new try needs a new key, or it would be given the same answer. */
+/** Whether the service definitely refused. A retry then needs a new key, or it would get the stored refusal again. */
 function isRefusal(failureClass: FailureClass): boolean {
   const others: FailureClass[] = ["denied", "declined", "expected", "rate_limited", "command_failed"];
   return (blameOf(failureClass) === "input" && failureClass !== "too_large") || others.includes(failureClass);
@@ -23,7 +23,7 @@ function isRefusal(failureClass: FailureClass): boolean {
 export class KeysInDoubt {
   #held: { fingerprint: string; key: string }[] = [];
 
-  /** Takes it out, so that a twin in the same turn does not get the same key. */
+  /** Removes the key, so that an identical call in the same turn does not share it. */
   take(fingerprint: string): string | undefined {
     const index = this.#held.findIndex((held) => held.fingerprint === fingerprint);
     return index < 0 ? undefined : this.#held.splice(index, 1)[0]!.key;
@@ -33,7 +33,7 @@ export class KeysInDoubt {
     if (this.#held.push({ fingerprint, key }) > REMEMBERED_KEYS) this.#held.shift();
   }
 
-  /** Adds what a history shows. Only a provider's own id is a key that can be read from one. */
+  /** Rebuilds the keys from a history. That works only for calls with a provider's id, which was their key. */
   restore(turns: readonly PastCall[][]): void {
     const past = new KeysInDoubt();
     const settled = new Set<string | undefined>();
@@ -49,14 +49,14 @@ export class KeysInDoubt {
           past.keep(fingerprints[index]!, keys[index] ?? call.toolUseId);
       });
     }
-    // What this process saw for itself outranks what the text suggests.
+    // Keys that this process recorded are more reliable than those inferred from text.
     const known = this.#held.filter(({ key }) => !settled.has(key));
     const isNew = (fingerprint: string) => !known.some((held) => held.fingerprint === fingerprint);
     this.#held = [...past.#held.filter(({ fingerprint }) => isNew(fingerprint)), ...known];
   }
 }
 
-/** Text that shows no class is taken to be in doubt: a reused key costs less than a second payment. */
+/** An error of unclear class counts as in doubt: reusing a key is safer than, say, paying twice. */
 function seemsInDoubt(call: PastCall): boolean {
   return !saysNotRun(call.text) && !isRefusal(classOfPast(call)!);
 }

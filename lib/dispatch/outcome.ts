@@ -7,10 +7,10 @@ export interface Failure extends Omit<ToolFailureOptions, "cause"> {
   class: FailureClass;
   /** What went wrong, fit for the model. */
   cause: string;
-  /** The cause in words that hold nothing of the input, where there are such. */
+  /** The cause without any of the input, for when inputs are not recorded. */
   plainCause?: string;
   detail?: string;
-  /** The tool had started, and nobody knows how far it got. */
+  /** The tool had started, so it may have had its effect. */
   mayHaveActed?: boolean;
 }
 

@@ -17,7 +17,7 @@ export function toJson(value: unknown, redactor: Redactor): string | undefined {
     // A Map, a Set or an Error would have become `{}`.
     if (!json?.includes("{}")) return json;
   } catch {
-    // A cycle or a BigInt. The tool has done its work, so its result is worth the slower way.
+    // A cycle or a BigInt. The slower code below handles both.
   }
   const ancestors: { original: unknown; copy: unknown }[] = [];
   return JSON.stringify(value, function (this: unknown, _key, item: unknown) {

@@ -16,13 +16,13 @@ const STACK_TRACE =
 /** Members that say outright that the call failed. A `title` or `message` may be data, whatever its words. */
 const FAILURE_MEMBER = /^(?:errors?|error_?(?:message|msg)|is_?error|success|ok|status)$/i;
 const MENTIONS_FAILURE_MEMBER = /"(?:error|is_?error|success|ok|status)/i;
-/** What else an error may say of itself. */
+/** Other fields that an error object may have. */
 const ERROR_MEMBER =
   /^(?:error_?\w*|\w*code|message|msg|details?|reason|hint|type|title|instance|name|stack|retry\w*|(?:request|trace)_?id|timestamp|path|doc\w*url)$/i;
 
 /**
- * The failure that a `defineTool` tool returned as its result, if it did. Such a tool reports failure by throwing,
- * so words are no evidence: the whole result must be an error object or a stack trace.
+ * Finds an error that a tool returned instead of throwing. The dispatcher's tools normally throw, so this is
+ * strict: the whole result must be an error object or a stack trace.
  */
 export function findReturnedFailure(result: ToolResult): UnflaggedFailure | undefined {
   const { text } = result;

@@ -8,24 +8,24 @@ import type { AnsweredCalls } from "./answered-calls";
 import type { Clock } from "./clock";
 import type { Tool } from "./define-tool";
 
-/** What the model's message says of all the calls in it. */
+/** The fields of an event that all the calls of one turn share. */
 export type TurnFacts = Pick<CallEvent, "turn" | "model" | "stopReason" | "usage">;
 
 export function turnFactsOf({ id, model, stopReason, usage }: Message, firstCallId: string): TurnFacts {
   return { turn: id ?? firstCallId, model, stopReason, usage };
 }
 
-/** What a dispatcher and its middleware tell each other. */
+/** State that a dispatcher shares with its middleware, so that each call is recorded once. */
 export interface SharedCalls {
   /** The conversation of each call that the dispatcher has recorded, by `sharedKeyOf`. */
   recorded: QuickLRU<string, string>;
   /** The calls that the middleware has recorded, likewise. It sees a server tool's call first. */
   observed: QuickLRU<string, true>;
-  /** The SDK's tool runner does not show a tool the message that asked for it. By tool-use id. */
+  /** Each call's turn, by tool-use id. The SDK's tool runner does not pass it to tools. */
   turns: QuickLRU<string, TurnFacts>;
 }
 
-/** An id such as `call_0` comes again for other tools, of which the dispatcher may run only some. */
+/** An id such as `call_0` is reused for other tools, so the key includes the tool's name. */
 export function sharedKeyOf({ toolUseId = "", tool }: Pick<CallEvent, "toolUseId" | "tool">): string {
   return isGloballyUniqueId(toolUseId) ? toolUseId : `${toolUseId} ${tool}`;
 }
@@ -38,7 +38,7 @@ export interface Runtime {
   clock: Clock;
   concurrency: number;
   answered: AnsweredCalls;
-  /** The ids such as `toolu_01` that a call has had. Only the first to have one may be stored under it. */
+  /** Mock ids, such as `toolu_01`, that a call has used as its alias. Only the first call may. */
   aliased: QuickLRU<string, true>;
   /** Only once there is a middleware. */
   shared?: SharedCalls;

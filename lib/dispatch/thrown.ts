@@ -11,9 +11,9 @@ import { ToolFailure } from "./tool-failure";
 import { scrubDependencyText, scrubForeignText, scrubText } from "./wording/scrub";
 
 const MAX_CAUSES = 8;
-const REMEMBERED_READINGS = 100;
-/** So that a long first stack leaves room for its causes. */
-const LINK_LENGTH = LIMITS.detailLength / 3;
+const REMEMBERED_MESSAGES = 100;
+/** The limit for each error in a chain of causes, so that a long first stack leaves room for the rest. */
+const CAUSE_LENGTH = LIMITS.detailLength / 3;
 const BUG = /^(TypeError|ReferenceError|RangeError|SyntaxError|EvalError|URIError|AssertionError|ZodError)$/;
 const NETWORK_CODE =
   /^(E(CONN\w+|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|PIPE|TIMEDOUT)|UND_ERR_\w*(SOCKET|TIMEOUT))$/;
@@ -23,7 +23,7 @@ const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_
 /** What a thrown value means. It may be anything, including an object whose every property throws. */
 export function failureOfThrown(thrown: unknown, tool: string, redactor: Redactor, now: number): Failure {
   const chain = causeChain(thrown);
-  const detail = chain.map((link) => describeLink(link, redactor)).join("\nCaused by: ");
+  const detail = chain.map((error) => describeError(error, redactor)).join("\nCaused by: ");
   const failure = isToolFailure(thrown)
     ? fromToolFailure(thrown, redactor)
     : fromError(chain, tool, redactor, now);
@@ -52,7 +52,7 @@ function fromToolFailure(thrown: ToolFailure, redactor: Redactor): Failure {
 
 function fromError(chain: unknown[], tool: string, redactor: Redactor, now: number): Failure {
   const [thrown] = chain;
-  const codes = chain.flatMap((link) => textAt(link, "code") ?? []);
+  const codes = chain.flatMap((error) => textAt(error, "code") ?? []);
   const networkCode = codes.find((code) => NETWORK_CODE.test(code));
   if (networkCode) {
     const isTimeout = /TIME(D)?OUT/.test(networkCode);
@@ -70,12 +70,12 @@ function fromError(chain: unknown[], tool: string, redactor: Redactor, now: numb
     statusAt(thrown, "status") ?? statusAt(thrown, "statusCode") ?? statusAt(response, "status");
   const message =
     typeof thrown === "string" ? thrown : (textAt(thrown, "message") ?? textAt(thrown, "error") ?? "");
-  const { byRules, said } = readMessage(redactor, tool, message, code, httpStatus);
+  const { byRules, scrubbed } = analyseMessage(redactor, tool, message, code, httpStatus);
   const failureClass =
     classOfType(chain, message) ?? (byRules === "unknown" ? undefined : byRules) ?? "internal";
   return {
     class: failureClass,
-    cause: causeOf(failureClass, tool, said),
+    cause: causeOf(failureClass, tool, scrubbed),
     code,
     httpStatus,
     requestId: textAt(thrown, "requestId") ?? textAt(thrown, "requestID") ?? textAt(thrown, "request_id"),
@@ -84,23 +84,23 @@ function fromError(chain: unknown[], tool: string, redactor: Redactor, now: numb
   };
 }
 
-interface Reading {
+interface MessageAnalysis {
   byRules?: FailureClass;
   /** Fit for the model. */
-  said: string;
+  scrubbed: string;
 }
 
 /** A failing tool mostly repeats its error, and reading one costs more than all the rest of a call. */
-const recentReadings = new WeakMap<Redactor, QuickLRU<string, Reading>>();
+const analysedMessages = new WeakMap<Redactor, QuickLRU<string, MessageAnalysis>>();
 
-function readMessage(
+function analyseMessage(
   redactor: Redactor,
   tool: string,
   message: string,
   errorCode?: string,
   httpStatus?: number,
-): Reading {
-  const readAnew = () => ({
+): MessageAnalysis {
+  const analyse = () => ({
     byRules: classify({
       tool,
       isError: true,
@@ -108,25 +108,27 @@ function readMessage(
       errorCode,
       httpStatus,
     }),
-    said: scrubForeignText(message, redactor),
+    scrubbed: scrubForeignText(message, redactor),
   });
-  if (message.length > LIMITS.messageLength) return readAnew();
+  if (message.length > LIMITS.messageLength) return analyse();
   const recent =
-    recentReadings.get(redactor) ?? new QuickLRU<string, Reading>({ maxSize: REMEMBERED_READINGS });
-  recentReadings.set(redactor, recent);
+    analysedMessages.get(redactor) ?? new QuickLRU<string, MessageAnalysis>({ maxSize: REMEMBERED_MESSAGES });
+  analysedMessages.set(redactor, recent);
   const key = JSON.stringify([tool, message, errorCode, httpStatus]);
-  if (!recent.has(key)) recent.set(key, readAnew());
+  if (!recent.has(key)) recent.set(key, analyse());
   return recent.get(key)!;
 }
 
-function causeOf(failureClass: FailureClass, tool: string, said: string): string {
-  const ending = said ? `: ${said}` : ".";
+function causeOf(failureClass: FailureClass, tool: string, scrubbed: string): string {
+  const ending = scrubbed ? `: ${scrubbed}` : ".";
   if (failureClass === "internal") return `${tool} hit an internal error${ending}`;
-  return blameOf(failureClass) === "environment" ? `A service that ${tool} depends on failed${ending}` : said;
+  return blameOf(failureClass) === "environment"
+    ? `A service that ${tool} depends on failed${ending}`
+    : scrubbed;
 }
 
 function classOfType(chain: unknown[], message: string): FailureClass | undefined {
-  const names = chain.map((link) => textAt(link, "name") ?? "");
+  const names = chain.map((error) => textAt(error, "name") ?? "");
   if (names.includes("TimeoutError")) return "timeout";
   if (names[0] === "AbortError") return "cancelled";
   // This is how `fetch` reports a network error.
@@ -145,14 +147,16 @@ function causeChain(thrown: unknown): unknown[] {
   return chain;
 }
 
-function describeLink(link: unknown, redactor: Redactor): string {
-  if (link === undefined) return "undefined was thrown";
+function describeError(error: unknown, redactor: Redactor): string {
+  if (error === undefined) return "undefined was thrown";
   const text =
-    typeof link === "string"
-      ? link
-      : (textAt(link, "stack") ?? JSON.stringify(snapshot(link, redactor).value));
-  // The recorder redacts it, but could not recognise half of a secret, so a text is redacted before it is cut.
-  return text.length <= LINK_LENGTH ? text : cut(redactor.text(cut(text, LIMITS.detailLength)), LINK_LENGTH);
+    typeof error === "string"
+      ? error
+      : (textAt(error, "stack") ?? JSON.stringify(snapshot(error, redactor).value));
+  // Redacts before cutting, because the recorder could not recognise half of a secret.
+  return text.length <= CAUSE_LENGTH
+    ? text
+    : cut(redactor.text(cut(text, LIMITS.detailLength)), CAUSE_LENGTH);
 }
 
 function isToolFailure(value: unknown): value is ToolFailure {

@@ -15,7 +15,7 @@ export interface ToolFailureOptions {
   cause?: unknown;
 }
 
-/** In the global registry, so that each package and each module format knows the others' failures. */
+/** A global symbol, so that `instanceof` works across copies of the library, and between ESM and CommonJS. */
 const BRAND = Symbol.for("toolfault.ToolFailure");
 
 /** Throw it from a tool to choose the failure's class and what the model is told. */

@@ -55,7 +55,7 @@ export type CallAnswer = Answer & Pick<TurnCall, "toolUseId" | "toolset">;
 interface Finished {
   call: TurnCall;
   answer: Answer;
-  /** A repeat of an earlier call has neither. */
+  /** These two are absent for a repeat of an earlier call. */
   failure?: Failure;
   event?: CallEvent;
 }
@@ -85,7 +85,7 @@ function answerOnce(
   const { conversation, toolUseId, fingerprint } = call;
   const earlier = answered.get(toolUseId);
   if (earlier?.answer && earlier.conversation === conversation && earlier.fingerprint === fingerprint) {
-    // One that was still waiting to begin may end without having run.
+    // If the earlier call was stopped before it began, there is no answer to repeat, and this one runs.
     const repeat = (given?: Answer) => (given ? { call, answer: given } : answerOnce(answered, call, answer));
     if (!(earlier.answer instanceof Promise)) return Promise.resolve(repeat(earlier.answer));
     return earlier.answer.then(answerToRepeat).then(repeat);
@@ -165,7 +165,7 @@ function eventOf(
     conversation: call.conversation,
     at: timestamp(startedAt),
     isError: failure !== undefined,
-    // Text that is not JSON has no fields to find fault with. It is in the detail.
+    // Input that is not JSON cannot be checked against the schema, so it is recorded in `detail` instead.
     input: call.unparsedInput === undefined ? call.input : undefined,
     toolUseId: call.toolUseId,
     toolVersion: known?.version,

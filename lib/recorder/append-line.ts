@@ -5,7 +5,10 @@ import { batchJson } from "./batch-json";
 import { makeFolder } from "./make-folder";
 
 const NEWLINE = 0x0a;
-/** Ends a torn line. With two whole records after it, a reader cannot take it for the start of one long document. */
+/**
+ * Ends a half-written line, and adds an empty batch. With two whole records after it, the file still reads as
+ * JSON Lines.
+ */
 const AFTER_TORN_LINE = `\n${batchJson(DEFAULT_PROJECT, [], [])}\n`;
 
 /** Adds a line to a file that other processes may be adding to. Throws unless the line is there, whole and alone. */
@@ -19,7 +22,7 @@ export function appendLine(path: string, text: string): void {
     const start = fs.fstatSync(file).size;
     const followsTornLine = start > 0 && read(file, start - 1, start)[0] !== NEWLINE;
     const line = Buffer.from(`${followsTornLine ? AFTER_TORN_LINE : ""}${text}\n`);
-    // One write, which the system keeps together. `appendFile` makes several, and others' get between them.
+    // A single write is not interleaved with those of other processes. `appendFile` may make several.
     const written = fs.writeSync(file, line);
     const end = fs.fstatSync(file).size;
     const wasAlone = end === start + written;

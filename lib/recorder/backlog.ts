@@ -10,7 +10,7 @@ export interface Backlog {
   tally: Tally;
   /** What the file's writer lost, and could not report. */
   dropped?: DropReport;
-  /** Present if it is a file, and deletes that. */
+  /** Deletes the spool file, if the backlog came from one. */
   release?: () => void;
 }
 

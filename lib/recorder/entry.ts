@@ -10,9 +10,9 @@ export interface Entry {
   isFailure: boolean;
   /** The JSON of the definition that the call ran with. */
   definition?: string;
-  /** It has lost its detail. */
-  isBare?: boolean;
-  /** Present if the spool has a copy, and lets go of it. */
+  /** Its input and other detail were removed to save space. */
+  lacksDetail?: boolean;
+  /** Releases the spool's copy, if there is one. */
   release?: () => void;
 }
 
@@ -27,13 +27,13 @@ export function eventIn(entry: Entry): CallEvent {
   return JSON.parse(entry.json) as CallEvent;
 }
 
-/** Leaves what rates, times and loops are made of. */
-export function shedDetail(entry: Entry): void {
+/** Shrinks an event to the fields that rates, durations and loops need. */
+export function removeDetail(entry: Entry): void {
   const event = eventIn(entry);
   const { input, altered, detail, message, requestId, toolUseId, stopReason, usage, ...kept } = event;
   // The class is found now, while all the evidence for it is here.
   const bare = { ...kept, class: classify(event), message: message && cut(message, BARE_MESSAGE_LENGTH) };
-  Object.assign(entry, entryOf(bare, entry.definition), { isBare: true });
+  Object.assign(entry, entryOf(bare, entry.definition), { lacksDetail: true });
 }
 
 /** The first entries that fit the limits, and at least one if there is any. */

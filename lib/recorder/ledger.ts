@@ -13,11 +13,11 @@ export interface RecordingStats {
   queuedBytes: number;
   dropped: number;
   droppedBy: Partial<Record<DropReason, number>>;
-  /** Calls that still count, but lost their input and other detail for want of room. */
+  /** Calls that still count, but lost their input and other detail to save space. */
   withoutDetail: number;
 }
 
-/** Accounts for every event of one recorder, and warns of each kind of trouble once. */
+/** Counts what happens to one recorder's events, and gives each kind of warning once. */
 export class Ledger {
   recorded = 0;
   delivered = 0;

@@ -15,8 +15,8 @@ export interface RecordingOptions {
   /** Appends events to this file, for `toolfault import`, and contacts no server. */
   file?: string;
   /**
-   * Where unsent events outlive the process. Default: a folder of toolfault's, which is written only when need be.
-   * A folder that you name gets each event at once. `false` keeps events in memory alone.
+   * Where unsent events outlive the process. Default: a folder of toolfault's, which gets each event at once
+   * except in a burst. A folder that you name always does. `false` keeps events in memory alone.
    */
   spool?: string | false;
   /** `false` records nothing. */

@@ -1,7 +1,7 @@
 import { plural } from "../core/text";
 import { sizeOf, type Backlog } from "./backlog";
 import { BATCH_BYTES, BATCH_EVENTS, batchJson } from "./batch-json";
-import { entryOf, eventIn, firstEntries, shedDetail, type Entry } from "./entry";
+import { entryOf, eventIn, firstEntries, removeDetail, type Entry } from "./entry";
 import type { Ledger, RecordingStats } from "./ledger";
 import type { Settings } from "./options";
 import { Queue } from "./queue";
@@ -9,29 +9,33 @@ import type { Delivery } from "./sinks";
 import type { Spool } from "./spool";
 import { Tally } from "./tally";
 
-/** One request's worth. Its entries stay where they are until it is settled. */
+/** The events of one request. They stay in the queue or the backlog until it is answered. */
 export interface Batch {
   json: string;
   entries: Entry[];
   /** Where the entries are from, if not the queue. */
   backlog?: Backlog;
   hasTools: boolean;
-  announced: string[];
+  newDefinitions: string[];
   /** How many of this recorder's drops it reports. */
   drops: number;
 }
 
 /**
- * Holds events until a sink has taken them. When the queue is full they go to the spool. If that fails too they
- * lose their detail, and at last they are only counted. No step favours successes or failures.
+ * Holds events until a sink has taken them. When the queue is full they go to the spool. If that fails too
+ * they lose their detail, and as a last resort they are only counted. Successes and failures are kept alike,
+ * so rates stay true.
  */
 export class Outbox {
   readonly #settings: Settings;
   readonly #ledger: Ledger;
   readonly #spool?: Spool;
   readonly #queue: Queue;
-  /** Definitions go with the calls that use them. These go once anyway, so that unused tools are known. */
-  readonly #unannounced = new Set<string>();
+  /**
+   * Definitions that have not been sent yet. Each is sent once even without a call, so that unused tools are
+   * listed.
+   */
+  readonly #unsentDefinitions = new Set<string>();
   #tally = new Tally();
   #backlog?: Backlog;
   #sending?: Batch;
@@ -53,7 +57,7 @@ export class Outbox {
   }
 
   /** Whether a batch should go now, without waiting for more events. */
-  get isFilling(): boolean {
+  get shouldSendNow(): boolean {
     const { entries, bytes } = this.#queue;
     return entries.length >= BATCH_EVENTS || bytes * 2 >= this.#settings.maxQueueBytes || this.#hasBacklog;
   }
@@ -69,7 +73,7 @@ export class Outbox {
     return this.#backlog !== undefined || this.#tally.size > 0 || this.#spool?.hasParked === true;
   }
 
-  /** Gives a test of whether all that is recorded so far has been settled and reported. */
+  /** Gives a function that tells whether everything recorded up to now has been sent or reported as dropped. */
   checkpoint(): () => boolean {
     const waiting = new Set(this.#queue.entries);
     return () =>
@@ -80,8 +84,8 @@ export class Outbox {
     return this.#ledger.stats(this.#queue.bytes);
   }
 
-  announce(definition: string): void {
-    if (this.#unannounced.size < BATCH_EVENTS) this.#unannounced.add(definition);
+  addDefinition(definition: string): void {
+    if (this.#unsentDefinitions.size < BATCH_EVENTS) this.#unsentDefinitions.add(definition);
   }
 
   add(entry: Entry): void {
@@ -132,7 +136,7 @@ export class Outbox {
     this.#isClosed = false;
   }
 
-  /** Leaves word of unreported drops for the next recorder to pass on. */
+  /** Writes unreported drops to the spool, for the next recorder to report. */
   saveDrops(): void {
     const ledger = this.#ledger;
     if (ledger.hasUnreportedDrops && this.#spool?.parkCounts(new Tally(), ledger.report()))
@@ -147,20 +151,20 @@ export class Outbox {
     if (backlog?.entries.length === 0)
       backlog.entries = backlog.tally
         .take(BATCH_EVENTS)
-        .map((event) => ({ ...entryOf(event), isBare: true }));
+        .map((event) => ({ ...entryOf(event), lacksDetail: true }));
     const waiting = this.#isClosed ? [] : (backlog ?? this.#queue).entries;
     const entries = firstEntries(waiting, this.#batchEvents, BATCH_BYTES);
-    const announced = [...this.#unannounced];
+    const newDefinitions = [...this.#unsentDefinitions];
     const used = entries.flatMap((entry) => entry.definition ?? []);
-    const tools = this.#omitsTools ? [] : [...new Set([...used, ...announced])];
+    const tools = this.#omitsTools ? [] : [...new Set([...used, ...newDefinitions])];
     const events = entries.map(({ json }) => json);
     const json = batchJson(this.#settings.project, events, tools, backlog?.dropped ?? this.#ledger.report());
     const drops = backlog?.dropped ? this.#ledger.reported : this.#ledger.dropped;
-    return (this.#sending = { json, entries, backlog, hasTools: tools.length > 0, announced, drops });
+    return (this.#sending = { json, entries, backlog, hasTools: tools.length > 0, newDefinitions, drops });
   }
 
   settle(batch: Batch, delivery: Delivery): void {
-    // A process that was ending has sent the same entries again.
+    // The batch was sent again at exit, and that attempt has replaced this one.
     if (batch !== this.#sending) return;
     this.#sending = undefined;
     if (delivery.kind === "try_later") {
@@ -173,7 +177,7 @@ export class Outbox {
     this.#ledger.reported = batch.drops;
     this.#omitsTools = false;
     this.#isBacklogsTurn = !backlog;
-    for (const definition of batch.announced) this.#unannounced.delete(definition);
+    for (const definition of batch.newDefinitions) this.#unsentDefinitions.delete(definition);
     if (entries.length > 0) this.#account(entries.length, delivery);
     if (backlog) {
       backlog.entries.splice(0, entries.length);
@@ -196,7 +200,7 @@ export class Outbox {
   }
 
   #count(entry: Entry): void {
-    if (!entry.isBare) this.#ledger.shed();
+    if (!entry.lacksDetail) this.#ledger.shed();
     if (this.#tally.add(eventIn(entry))) return;
     this.#ledger.drop("queue_full", 1, "the queue is full, and calls of further tools are dropped.");
   }
@@ -208,8 +212,8 @@ export class Outbox {
       this.#batchEvents = Math.ceil(entries.length / 2);
     } else if (hasTools) {
       this.#omitsTools = true;
-    } else if (entry && !entry.isBare) {
-      shedDetail(entry);
+    } else if (entry && !entry.lacksDetail) {
+      removeDetail(entry);
       this.#ledger.shed();
       this.#queue.recount();
       this.#omitsTools = false;

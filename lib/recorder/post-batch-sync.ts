@@ -1,7 +1,7 @@
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from "node:worker_threads";
 import { outcomeOfAnswer, requestTo, type Endpoint, type PostOutcome } from "./post-batch";
 
-/** As text, because the library is one bundled file and a host may bundle it again. */
+/** The worker's source is a string, because the library is one bundled file and an app may bundle it again. */
 const WORKER = `
   const { port, answered } = require("node:worker_threads").workerData;
   function answer(message) {

@@ -17,7 +17,7 @@ export function applyPrivacy(
   if (policy === "always" || (policy === "failures" && isFailure(event))) return cleanEvent(event, redactor);
   const { input, message, detail, errorCode, requestId, ...rest } = event;
   if (!isFailure(event)) return cleanEvent(rest, redactor);
-  // A message can hold any part of the input in any form, so it is classified here and goes no further.
+  // A message can repeat the input in any form, so it is classified here and is not sent.
   const sent = lettersOf(JSON.stringify(snapshot(input).value) ?? "");
   const kept: CallEvent = { ...rest, class: classify(event), message: plainMessage };
   if (errorCode && (CLASS_BY_CODE.has(errorCode) || isOwnCode(errorCode, sent))) kept.errorCode = errorCode;
@@ -27,7 +27,7 @@ export function applyPrivacy(
 
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
-/** A name such as `seat_taken`, of which no word is in the input. */
+/** Whether the code is a plain name, such as `seat_taken`, that repeats no word of the input. */
 function isOwnCode(code: string, sent: string): boolean {
   const words = code.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
   return (

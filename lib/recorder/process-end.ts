@@ -50,7 +50,10 @@ export function unwatchSignals(hooks: ExitHooks): void {
   releaseSignalsWhenIdle(-Infinity);
 }
 
-/** Node forgets a signal that is waiting when its last listener goes, so this goes right after a look for one. */
+/**
+ * Node loses a pending signal when its last listener is removed. So this waits for a quick turn of the event
+ * loop, in which any pending signal has just been delivered.
+ */
 function releaseSignalsWhenIdle(lastTurn: number): void {
   setImmediate(() => {
     const now = performance.now();
@@ -88,7 +91,7 @@ function saveAndSend(): void {
  * `signal-exit` runs last, and so kills a host in the middle of a shutdown that began in a `once` listener.
  */
 function onSignal(signal: NodeJS.Signals): void {
-  // Also if the host has listeners, since one of them may end the process without an `exit` event.
+  // Saves even if the app has its own listeners, since one may end the process without an `exit` event.
   saveAndSend();
   untilSignal.clear();
   stopListeningForSignals();

@@ -1,11 +1,11 @@
-import { shedDetail, type Entry } from "./entry";
+import { removeDetail, type Entry } from "./entry";
 
 /** Events in memory, oldest first and bounded in bytes. Sending them in order keeps rates true at every moment. */
 export class Queue {
   entries: Entry[] = [];
   bytes = 0;
   readonly #maxBytes: number;
-  /** Whose detail is being shed, until the queue has been emptied. */
+  /** Which events lose their detail. It resets when the queue is empty. */
   #shedding: "none" | "successes" | "all" = "none";
   readonly #onShed: () => void;
 
@@ -18,7 +18,7 @@ export class Queue {
     return this.bytes + entry.bytes <= this.#maxBytes;
   }
 
-  /** Makes room by shedding detail, that of failures last. Tells whether the entry got in. */
+  /** Makes room by removing detail, from successes first. False if the entry still does not fit. */
   add(entry: Entry): boolean {
     if (this.entries.length === 0) this.#shedding = "none";
     if (entry.bytes > this.#maxBytes || this.#sheds(entry)) this.#shed(entry);
@@ -49,7 +49,7 @@ export class Queue {
     return unsaved;
   }
 
-  /** For after entries have changed. */
+  /** Call this after changing entries in place. */
   recount(): void {
     this.bytes = this.entries.reduce((total, { bytes }) => total + bytes, 0);
   }
@@ -59,8 +59,8 @@ export class Queue {
   }
 
   #shed(entry: Entry): void {
-    if (entry.isBare) return;
-    shedDetail(entry);
+    if (entry.lacksDetail) return;
+    removeDetail(entry);
     this.#onShed();
   }
 }

@@ -29,7 +29,7 @@ export interface Recording {
 
 const FLUSH_TIMEOUT_MS = 10_000;
 const EXIT_TIMEOUT_MS = 1_900;
-const CALM_CALLS_A_SECOND = 1_000;
+const BURST_CALLS_A_SECOND = 1_000;
 const DROP_REPORT_MS = 500;
 const REMEMBERED_DEFINITIONS = 2_000;
 
@@ -42,11 +42,11 @@ export class Recorder implements Recording {
   readonly #spool?: Spool;
   /** Whether each event goes to the spool at once. A worker thread is not told when its process ends. */
   readonly #savesEach: boolean;
-  /** By version: the redacted definition, and its own version, which is the one that the server sees. */
+  /** The redacted definition and its version, by the version of the original. */
   readonly #definitions = new Map<string, { json: string; version: string }>();
   #rate = { second: 0, calls: 0 };
   #isClosed = false;
-  /** The last event has had its wait before exit. */
+  /** The wait before exit has already run since the last event. */
   #hasWaited = false;
 
   constructor(options: RecordingOptions = {}) {
@@ -72,7 +72,7 @@ export class Recorder implements Recording {
     const clean = cleanDefinition(definition, this.settings.redactor);
     const json = JSON.stringify(clean);
     this.#definitions.set(version, { json, version: toolVersionOf(clean) });
-    this.#outbox.announce(json);
+    this.#outbox.addDefinition(json);
     return version;
   }
 
@@ -85,7 +85,7 @@ export class Recorder implements Recording {
       this.#ledger.drop("closed", 1, "calls made after close() are dropped. Use flush() to keep recording.");
       return watchExit(this.#exitHooks);
     }
-    const savesAtOnce = this.#savesEach || (this.#isCalm() && !this.#outbox.hasUnsaved);
+    const savesAtOnce = this.#savesEach || (this.#isBelowBurstRate() && !this.#outbox.hasUnsaved);
     try {
       const clean = applyPrivacy(event, recordInputs, redactor, plainMessage);
       if (release !== undefined) clean.release ??= release;
@@ -120,11 +120,14 @@ export class Recorder implements Recording {
     return this.stats();
   }
 
-  /** An event that is on disk needs no signal listener. Only in a burst does a write for each cost too much. */
-  #isCalm(): boolean {
+  /**
+   * Below this rate each event is written to the spool at once, so that no signal listener is needed. Above
+   * it the writes cost too much.
+   */
+  #isBelowBurstRate(): boolean {
     const second = Math.floor(Date.now() / 1_000);
     if (second !== this.#rate.second) this.#rate = { second, calls: 0 };
-    return ++this.#rate.calls <= CALM_CALLS_A_SECOND;
+    return ++this.#rate.calls <= BURST_CALLS_A_SECOND;
   }
 
   #wake(): void {
@@ -150,7 +153,7 @@ export class Recorder implements Recording {
     const { delivered } = this.#ledger;
     await this.#sender.flush(EXIT_TIMEOUT_MS);
     this.#outbox.save();
-    // What no spool takes would be lost, so it is worth a longer wait for a server that is keeping up.
+    // Events that the spool could not take would be lost, so wait longer if the server is responding.
     if (this.#outbox.hasUnsaved && this.#ledger.delivered > delivered)
       await this.#sender.flush(FLUSH_TIMEOUT_MS);
     this.#hasWaited = true;
@@ -161,7 +164,7 @@ export class Recorder implements Recording {
     beforeExit: () => void this.#flushBeforeExit(),
     save: () => this.#outbox.save(),
     send: (deadline) => {
-      // A file takes what it is given without waiting, so it gets everything.
+      // Writing to a file cannot hang, so there is no deadline.
       if (this.settings.file) this.#sender.flushSync(Infinity);
       else if (!this.#hasWaited) this.#sender.flushSync(deadline);
     },
@@ -172,7 +175,7 @@ export class Recorder implements Recording {
   };
 }
 
-/** A recorder's controls alone, for handing to users. */
+/** Only the methods of a recorder that users may call. */
 export function controlsOf(recorder: Recorder): Recording {
   return {
     flush: (options) => recorder.flush(options),

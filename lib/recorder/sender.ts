@@ -8,7 +8,7 @@ const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 300_000;
 /** Once the backoff has grown past this the server is taken to be down, and a flush stops waiting for it. */
-const FLUSH_PATIENCE_MS = 1_600;
+const FLUSH_MAX_BACKOFF_MS = 1_600;
 /** A process that is ending does not wait for a server that failed less long ago than this. */
 const RECENT_FAILURE_MS = 2_000;
 const INTERRUPTED = new Error("The request was interrupted.");
@@ -24,8 +24,8 @@ export class Sender {
   #request?: { done: Promise<void>; controller: AbortController };
   #failures = 0;
   #backoffMs = 0;
-  /** Until when the server asked to be left alone. */
-  #quietUntil = 0;
+  /** The end of the server's `Retry-After`. */
+  #retryNotBefore = 0;
   #isStopped = false;
   #failedAt = -Infinity;
   #wasLastTaken = false;
@@ -40,12 +40,12 @@ export class Sender {
   /** Makes sure that a send is coming. */
   schedule(): void {
     if (this.#request || this.#isStopped) return;
-    const isUrgent = this.#failures === 0 && this.#outbox.isFilling;
+    const isUrgent = this.#failures === 0 && this.#outbox.shouldSendNow;
     if (this.#timer && (this.#isUrgent || !isUrgent)) return;
     clearTimeout(this.#timer);
     this.#isUrgent = isUrgent;
     const wait =
-      this.#failures > 0 ? Math.max(this.#backoffMs, this.#quietUntil - Date.now()) : this.#intervalMs;
+      this.#failures > 0 ? Math.max(this.#backoffMs, this.#retryNotBefore - Date.now()) : this.#intervalMs;
     this.#timer = setTimeout(() => void this.#send(), isUrgent ? 0 : wait).unref();
   }
 
@@ -62,8 +62,8 @@ export class Sender {
     const isDone = () => this.#isStopped || !this.#outbox.hasWork || hasSent();
     for (let isFirst = true; !isDone(); isFirst = false) {
       const backoff = isFirst ? 0 : this.#backoffMs;
-      const wait = Math.max(backoff, this.#quietUntil - Date.now());
-      if (backoff > FLUSH_PATIENCE_MS || Date.now() + wait > deadline) break;
+      const wait = Math.max(backoff, this.#retryNotBefore - Date.now());
+      if (backoff > FLUSH_MAX_BACKOFF_MS || Date.now() + wait > deadline) break;
       if (wait > 0) await sleep(wait);
       if (await Promise.race([this.#send(), timeUp])) break;
     }
@@ -93,7 +93,7 @@ export class Sender {
   }
 
   get #seemsUp(): boolean {
-    return Date.now() >= Math.max(this.#failedAt + RECENT_FAILURE_MS, this.#quietUntil);
+    return Date.now() >= Math.max(this.#failedAt + RECENT_FAILURE_MS, this.#retryNotBefore);
   }
 
   #send(): Promise<void> {
@@ -119,7 +119,7 @@ export class Sender {
   }
 
   #settle(batch: Batch, delivery: Delivery, wasCutShort: boolean): void {
-    // A request that this process cut short says nothing against a server that took the one before.
+    // A request that we aborted does not count as a failure of the server, if it took the previous batch.
     if (wasCutShort && delivery.kind === "try_later" && this.#wasLastTaken)
       return this.#outbox.settle(batch, { ...delivery, problem: "there was no time to send every event." });
     this.#outbox.settle(batch, delivery);
@@ -127,7 +127,7 @@ export class Sender {
     if (delivery.kind === "try_later") {
       this.#failedAt = Date.now();
       this.#backoffMs = backoffMs(++this.#failures, FIRST_BACKOFF_MS, MAX_BACKOFF_MS, Math.random());
-      this.#quietUntil = Date.now() + Math.min(delivery.retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
+      this.#retryNotBefore = Date.now() + Math.min(delivery.retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
     } else {
       this.#failures = this.#backoffMs = 0;
       this.#failedAt = -Infinity;

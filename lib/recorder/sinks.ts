@@ -44,8 +44,8 @@ export function serverSink(url: string, key: string | undefined): Sink {
     if (status === 413) return { kind: "too_large" };
     if (status === 400 || status === 422)
       return { kind: "refused", problem: `${answer} The batch is dropped.` };
-    const isPassing = status >= 500 || status === 429 || status === 408;
-    const advice = isPassing
+    const isTransient = status >= 500 || status === 429 || status === 408;
+    const advice = isTransient
       ? "If this lasts, look at the server's log."
       : "Check TOOLFAULT_URL and TOOLFAULT_KEY.";
     return {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { makeFolder } from "./make-folder";
 import type { SpoolPlace } from "./spool-place";
 
-/** Far beyond the time that a file is written to, so its writer cannot be using it even if a process has the same id. */
+/** A file this old is abandoned even if its process id is in use, since no file is written to for so long. */
 const ABANDONED_MS = 600_000;
 
 /** Spools that are open in this process. One of an earlier process can have the same process id. */
@@ -29,7 +29,7 @@ export class SpoolFolder {
     for (const folder of this.#place.folders) {
       try {
         makeFolder(folder, 0o700);
-        // Anyone can take a name in the temporary folder.
+        // Another user could have made this folder in the shared temporary directory.
         if (errors.length > 0 && !isOwn(fs.lstatSync(folder))) break;
         const path = join(folder, name);
         return { path, descriptor: fs.openSync(path, "ax", 0o600) };
@@ -56,7 +56,7 @@ export class SpoolFolder {
     return undefined;
   }
 
-  /** Hands its files to the next recorder, also in this process. */
+  /** Lets another recorder, even in this process, take over the files. */
   close(): void {
     openSpools.delete(this.#id);
   }

@@ -9,7 +9,7 @@ type Env = Record<string, string | undefined>;
 export interface SpoolPlace {
   /** The first that can be written is used, and all are read. */
   folders: string[];
-  /** The names of its files start with the first of these. Files with any of them are its to send. */
+  /** File name prefixes. New files get the first, and files with any of them are sent. */
   prefixes: string[];
 }
 

@@ -33,7 +33,7 @@ export class Spool {
   readonly #folder: SpoolFolder;
   readonly #project: string | undefined;
   readonly #ledger: Ledger;
-  /** Files of this recorder whose calls are not in memory, oldest first. */
+  /** Files that hold events moved out of memory, oldest first. */
   readonly #parked: { path: string; calls: number }[] = [];
   #segment?: Segment;
   /** An upper estimate, since deleted files are not taken off. */
@@ -54,12 +54,12 @@ export class Spool {
     return Date.now() >= this.#retryAt;
   }
 
-  /** Gives each entry, in order and as far as the disk allows, a copy and its `release`. */
+  /** Copies entries to disk in order, until a write fails, and sets their `release`. */
   copy(entries: readonly Entry[]): void {
     this.#inBatches(entries, (batch) => this.#append(batch));
   }
 
-  /** Writes entries that are to leave memory, and tells how many of the first it took. `next` gives them back. */
+  /** Moves entries to disk, and gives how many were written. `next` reads them back. */
   park(entries: readonly Entry[]): number {
     return this.#inBatches(entries, (batch) => this.#parkLine(this.#lineOf(batch, new Set()), batch.length));
   }
@@ -140,7 +140,7 @@ export class Spool {
     try {
       fs.appendFileSync(segment.descriptor, this.#lineOf(batch, segment.definitions));
     } catch (error) {
-      // Whatever followed half a line would be lost with it.
+      // Starts a new file, since a line appended after a half-written one would be unreadable.
       this.#closeSegment();
       if (segment.unsettled === 0) this.#remove(segment.path);
       throw error;

@@ -3,7 +3,10 @@ import { classify } from "../core/classify";
 import type { CallEvent } from "../core/event";
 import { LIMITS } from "../core/limits";
 
-/** Calls that ended alike in one minute. `event` stands for each, and those from `taken` on are still to be sent. */
+/**
+ * A count of calls with the same tool, outcome and minute. `event` is their template, and `taken` how many
+ * were sent.
+ */
 export interface Count {
   event: CallEvent;
   calls: number;
@@ -14,7 +17,7 @@ export interface Count {
 const MAX_COUNTS = 10_000;
 const MINUTE_IN_TIME = "2031-01-02T03:04".length;
 
-/** The last resort when there is room for no event: it keeps how many calls of each tool ended in each way. */
+/** The last resort when no event fits: counts how many calls of each tool ended in each way. */
 export class Tally {
   #counts: Count[];
   readonly #latest = new Map<string, Count>();
@@ -42,7 +45,7 @@ export class Tally {
     let count = this.#latest.get(key);
     if (!count || (hasRoom && !at.startsWith(count.event.at.slice(0, MINUTE_IN_TIME)))) {
       const id = randomUUID();
-      // As one turn of a conversation of their own, the calls make no retries and no loop.
+      // The calls share one turn of a made-up conversation, so that they count as no retries and no loop.
       count = { event: { ...kind, id, at, conversation: `counted-${id}`, turn: id }, calls: 0, taken: 0 };
       this.#counts.push(count);
       this.#latest.set(key, count);
@@ -60,7 +63,7 @@ export class Tally {
     for (const count of this.#counts) {
       passed += count.calls - count.taken;
       const due = Math.round((passed * wanted) / this.size);
-      // The same ids if the count is read from the spool twice.
+      // The ids are deterministic, so a count that is read from the spool twice is stored once.
       while (events.length < due) events.push({ ...count.event, id: `${count.event.id}-${count.taken++}` });
     }
     this.size -= events.length;

@@ -53,7 +53,7 @@ export function createChecker(inputSchema: unknown, { trusted = false }: Checker
         return diagnose(validator, input, altered);
       } catch (error) {
         unchecked = `An input could not be checked: ${reasonOf(error)}.`;
-        // The user's own schema guards a tool, so an input that defeats the check must not pass.
+        // A trusted schema guards a running tool, so an input that cannot be checked is refused.
         return trusted
           ? [{ cause: "out_of_range", path: "", pointer: "", allowed: "less deeply nested" }]
           : [];

@@ -14,8 +14,8 @@ export interface Complaint {
   property?: string;
 }
 
-/** Keywords that judge a value's content, which a cut or a redaction inside it changes. */
-const JUDGES_CONTENT = new Set(["enum", "const", "uniqueItems", "contains", "not", "oneOf"]);
+/** Keywords that depend on a value's whole content, so a cut or a redaction inside it can break them. */
+const DEPENDS_ON_CONTENT = new Set(["enum", "const", "uniqueItems", "contains", "not", "oneOf"]);
 
 export function findComplaints(
   validator: Validator,
@@ -23,10 +23,10 @@ export function findComplaints(
   altered: readonly string[],
 ): Complaint[] {
   function isExcused({ keyword, pointer }: Complaint): boolean {
-    // Leaving a constraint out makes more values match, which these two keywords hold against a value.
+    // An omitted constraint makes more values match, which would make `not` and `oneOf` fail wrongly.
     if (validator.partial && (keyword === "not" || keyword === "oneOf")) return true;
     return altered.some(
-      (at) => isWithin(pointer, at) || (JUDGES_CONTENT.has(keyword) && isWithin(at, pointer)),
+      (at) => isWithin(pointer, at) || (DEPENDS_ON_CONTENT.has(keyword) && isWithin(at, pointer)),
     );
   }
 
@@ -76,9 +76,10 @@ export function findComplaints(
       typeof parsed === "object" && parsed !== null && schemas.some((s) => errorsOf(parsed, s).length === 0);
     if (rightType.length === 0 || fitsOnceParsed) return [{ ...union, keyword: "type" }];
 
-    const tagsOf = (branch: Complaint[]) => branch.filter((complaint) => isTag(complaint, union.pointer));
+    const tagsOf = (branch: Complaint[]) =>
+      branch.filter((complaint) => isDiscriminator(complaint, union.pointer));
     const rightTag = rightType.filter((branch) => tagsOf(branch).length === 0);
-    const sharedTag = mergeTags(rightType.map(tagsOf));
+    const sharedTag = mergeDiscriminators(rightType.map(tagsOf));
     if (rightTag.length === 0 && rightType.length > 1 && sharedTag) return [sharedTag];
     const candidates = rightTag.length > 0 ? rightTag : rightType;
     return candidates.reduce((best, branch) => (branch.length < best.length ? branch : best));
@@ -97,15 +98,15 @@ function toComplaint(
   return { keyword, pointer: base + instancePath, value: data, schema, property };
 }
 
-/** A fixed value that tells the branches of a union apart: the union's own, or a property such as `kind`. */
-function isTag({ keyword, pointer, schema }: Complaint, union: string): boolean {
+/** Whether the error is about a union's discriminator: a fixed value, or a property such as `kind`. */
+function isDiscriminator({ keyword, pointer, schema }: Complaint, union: string): boolean {
   if (keyword !== "const" && keyword !== "enum") return false;
   if (pointer === union) return true;
   return choicesOf(schema)?.length === 1 && pointer === childPointer(union, pointerSegments(pointer).at(-1)!);
 }
 
-/** When every branch refuses the same tag, the mistake is that tag, and any branch's value would do. */
-function mergeTags(tagsByBranch: Complaint[][]): Complaint | undefined {
+/** When every branch refuses the same discriminator, that is the one mistake, and any branch's value is allowed. */
+function mergeDiscriminators(tagsByBranch: Complaint[][]): Complaint | undefined {
   const first = tagsByBranch[0]?.[0];
   const same = tagsByBranch.map((tags) => tags.find((tag) => tag.pointer === first?.pointer));
   if (!first || same.includes(undefined)) return undefined;

@@ -27,7 +27,7 @@ export function validExample(checker: Checker, input: unknown, violation: Violat
     .slice(0, MAX_TRIES)
     .find((candidate) => {
       const remaining = checker.check(withValue(input, pointerSegments(pointer), candidate));
-      // A mistake is reported once for a whole array, so the same path elsewhere may hide one here.
+      // A mistake is reported once for a whole array, so one at the same path in another item may hide this one.
       return !remaining.some((left) => isWithin(left.pointer, pointer) || (left.repeats && hides(left)));
     });
 

@@ -8,7 +8,7 @@ import type { Mistake } from "./violation";
 import { flatten, propertiesOf, subschemasAt, type Schema } from "./walk";
 
 const MISSING = new Set(["required", "dependentRequired", "dependencies"]);
-/** Pairing is quadratic, and an input with more wrong names than this has no one mistake to find. */
+/** Pairing names is quadratic, so it stops at this many. */
 const MAX_NAMES = 50;
 const MAX_WRAPPERS = 4;
 
@@ -17,7 +17,7 @@ interface Names {
   declared: Map<string, Schema>;
   missing: Set<string>;
   /** Sent but not declared, whether or not the schema refuses them. */
-  strays: Set<string>;
+  undeclared: Set<string>;
   refused: Set<string>;
 }
 
@@ -26,7 +26,7 @@ export function diagnoseNames(validator: Validator, complaints: Complaint[]): Mi
   const root = validator.schema;
   const { pointer, schema } = complaints[0]!;
   const names = gatherNames(root, complaints);
-  const { object, declared, missing, strays, refused } = names;
+  const { object, declared, missing, undeclared, refused } = names;
   const at = (name: string) => childPointer(pointer, name);
   const describe = (name: string) => describeSchema(root, declared.get(name) ?? {});
 
@@ -43,7 +43,7 @@ export function diagnoseNames(validator: Validator, complaints: Complaint[]): Mi
     ];
   }
 
-  excuseFlattened(root, names);
+  ignoreFlattenedFields(root, names);
   const mistakes: Mistake[] = [];
   for (const [sentAs, name] of pairNames(validator, names)) {
     const sent = object[sentAs];
@@ -56,13 +56,13 @@ export function diagnoseNames(validator: Validator, complaints: Complaint[]): Mi
       allowed: describe(name),
     });
     missing.delete(name);
-    strays.delete(sentAs);
+    undeclared.delete(sentAs);
   }
   for (const name of missing)
     mistakes.push({ cause: "missing_required", pointer: at(name), allowed: describe(name) });
   const fields = [...declared.keys()].filter((name) => !refused.has(name));
   const allowed = fields.length > 0 ? `only ${listSome(fields)}` : "no field of that name";
-  for (const name of strays) {
+  for (const name of undeclared) {
     if (refused.has(name))
       mistakes.push({ cause: "unexpected_property", pointer: at(name), sent: object[name], allowed });
   }
@@ -82,17 +82,17 @@ function gatherNames(root: Schema, complaints: Complaint[]): Names {
   const named = (isMissing: boolean) =>
     complaints.filter(({ keyword }) => MISSING.has(keyword) === isMissing).map(({ property }) => property!);
   const refused = new Set(named(false));
-  const strays = Object.keys(object).filter((name) => refused.has(name) || !declared.has(name));
+  const undeclared = Object.keys(object).filter((name) => refused.has(name) || !declared.has(name));
   const some = (list: string[]) => new Set(list.slice(0, MAX_NAMES));
-  return { object, declared, missing: some(named(true)), strays: some(strays), refused };
+  return { object, declared, missing: some(named(true)), undeclared: some(undeclared), refused };
 }
 
-/** A stray property, such as `params`, that holds what belongs beside it. */
-function findWrapper({ object, declared, missing, strays }: Names): string | undefined {
+/** An undeclared property, such as `params`, that wraps the fields which belong at its own level. */
+function findWrapper({ object, declared, missing, undeclared }: Names): string | undefined {
   const belongsOutside = (name: string) =>
     (declared.has(name) || missing.has(name)) && !Object.hasOwn(object, name);
-  return [...strays].find((stray) => {
-    let inner = object[stray];
+  return [...undeclared].find((sentName) => {
+    let inner = object[sentName];
     for (let depth = 0; depth < MAX_WRAPPERS; depth++) {
       if (typeof inner === "string") inner = parseJson(inner);
       if (!isObject(inner)) return false;
@@ -111,49 +111,54 @@ function findWrapper({ object, declared, missing, strays }: Names): string | und
   });
 }
 
-/** Fields sent beside the missing object that should hold them are part of that one mistake. */
-function excuseFlattened(root: Schema, { declared, missing, strays }: Names): void {
+/** Fields sent beside the missing object that should hold them are not reported separately. */
+function ignoreFlattenedFields(root: Schema, { declared, missing, undeclared }: Names): void {
   for (const name of missing) {
     for (const inner of Object.keys(propertiesOf(flatten(root, declared.get(name) ?? {}))))
-      strays.delete(inner);
+      undeclared.delete(inner);
   }
 }
 
-/** Which stray stands for which absent property: by likeness of name, or else by being the only value that fits. */
+/**
+ * Pairs each undeclared property with the missing one that it means: by a similar name, or as the only value
+ * that fits.
+ */
 function pairNames(
   validator: Validator,
-  { object, declared, missing, strays, refused }: Names,
+  { object, declared, missing, undeclared, refused }: Names,
 ): Map<string, string> {
   const pairs = new Map<string, string>();
   const absent = new Set([...missing, ...declared.keys()].filter((name) => !Object.hasOwn(object, name)));
-  const scored = [...strays].flatMap((stray) =>
-    [...absent].slice(0, MAX_NAMES * 4).map((name) => ({ stray, name, score: nameSimilarity(stray, name) })),
+  const scored = [...undeclared].flatMap((sentName) =>
+    [...absent]
+      .slice(0, MAX_NAMES * 4)
+      .map((name) => ({ sentName, name, score: nameSimilarity(sentName, name) })),
   );
-  const fits = (stray: string, name: string) => {
+  const fits = (sentName: string, name: string) => {
     const schema = declared.get(name);
     return (
-      !schema || !validator.locations.has(schema) || validator.errors(object[stray], schema).length === 0
+      !schema || !validator.locations.has(schema) || validator.errors(object[sentName], schema).length === 0
     );
   };
 
   const rank = ({ name, score }: (typeof scored)[number]) => score + (missing.has(name) ? 0.2 : 0);
-  for (const { stray, name } of scored
+  for (const { sentName, name } of scored
     .filter(({ score }) => score >= SIMILAR)
     .sort((a, b) => rank(b) - rank(a))) {
-    if (!pairs.has(stray) && absent.delete(name)) pairs.set(stray, name);
+    if (!pairs.has(sentName) && absent.delete(name)) pairs.set(sentName, name);
   }
   for (const name of missing) {
     if (!absent.has(name)) continue;
-    const fitting = [...strays].filter((stray) => !pairs.has(stray) && fits(stray, name));
+    const fitting = [...undeclared].filter((sentName) => !pairs.has(sentName) && fits(sentName, name));
     const stillMissing = [...missing].filter((other) => absent.has(other));
-    const [stray] = fitting;
-    if (stray === undefined) continue;
-    // As many strays as gaps pair off in order; any other count would be a guess.
-    if (fitting.length === stillMissing.filter((other) => fits(stray, other)).length) {
-      pairs.set(stray, name);
+    const [sentName] = fitting;
+    if (sentName === undefined) continue;
+    // If the two counts are equal they are paired in order. Anything else would be a guess.
+    if (fitting.length === stillMissing.filter((other) => fits(sentName, other)).length) {
+      pairs.set(sentName, name);
       absent.delete(name);
     }
   }
-  // A stray that the schema allows, standing for an optional property, broke nothing.
-  return new Map([...pairs].filter(([stray, name]) => missing.has(name) || refused.has(stray)));
+  // An undeclared property that the schema allows is no violation, even if it looks like an optional one.
+  return new Map([...pairs].filter(([sentName, name]) => missing.has(name) || refused.has(sentName)));
 }

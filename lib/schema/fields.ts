@@ -8,7 +8,7 @@ export interface Recorded {
   altered?: readonly string[];
 }
 
-/** One place that a path stands for in one input. The value is undefined where the field was left out. */
+/** One location that a path matches in an input. The value is undefined if the field was left out. */
 export interface Place {
   pointer: string;
   value: unknown;
@@ -98,7 +98,7 @@ export function jsonTypeOf(value: unknown): string {
   return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }
 
-/** The object or array that a string spells, if it does. */
+/** The object or array in a string of JSON, if there is one. */
 export function jsonInText(value: unknown): object | undefined {
   if (typeof value !== "string" || !/^[[{]/.test(value.trimStart())) return undefined;
   return parseJson(value) as object | undefined;

@@ -29,7 +29,7 @@ export interface WorkingInput extends Recorded {
 
 const MAX_BREAKS = 20;
 
-/** The working inputs that a schema refuses. What their own schema refused as well is no news, and is left out. */
+/** The inputs that worked but that this schema refuses. Those that their own schema also refused are left out. */
 export function findBreaks(checker: Checker, working: WorkingInput[]) {
   const keyOf = ({ cause, path }: Violation) => `${cause} ${path}`;
   const found = working.flatMap((input) => {

@@ -8,7 +8,7 @@ import { nearestName } from "./nearest";
 import type { Mistake, Violation } from "./violation";
 import { listOf } from "./walk";
 
-/** What somebody else's validator said of one place. */
+/** One error from a third-party validator's message. */
 interface Report {
   cause: Cause;
   pointer: string;
@@ -120,7 +120,7 @@ function claudeCode(text: string): Report[] {
 }
 
 function zod(text: string): Report[] {
-  // Text that is not JSON is slow to refuse.
+  // Checked first, because a failed `JSON.parse` is slow.
   if (!text.includes('"path"')) return [];
   const issues = listOf(parseJson(text.slice(text.indexOf("["), text.lastIndexOf("]") + 1))).filter(isObject);
   return issues.flatMap(
@@ -175,7 +175,7 @@ function ajv(text: string): Report[] {
   );
 }
 
-/** It does not say where a missing property belongs, so only refused ones can be placed. */
+/** Python's `jsonschema` does not say where a missing property belongs, so only unexpected ones are read. */
 function pythonJsonSchema(text: string): Report[] {
   return each(
     text,

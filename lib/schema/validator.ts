@@ -64,7 +64,7 @@ export function compileValidator(original: Schema, trusted: boolean): Validator 
     code: { optimize: false, regExp: Object.assign(regExp, { code: "matcher" }) },
   });
   for (const name of FORMATS) ajv.addFormat(name, boundedFormat(name));
-  // Ajv's own compares every pair of items.
+  // Replaces Ajv's `uniqueItems`, which is quadratic.
   ajv.removeKeyword("uniqueItems").addKeyword({
     keyword: "uniqueItems",
     type: "array",

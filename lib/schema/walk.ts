@@ -115,7 +115,7 @@ export function flatten(root: Schema, schema: Schema): Schema {
 }
 
 /**
- * Every subschema that speaks of the value at `path`, through references, `allOf` and each branch of a
+ * Every subschema that applies to the value at `path`, through references, `allOf` and each branch of a
  * union. Array positions are numbers or `*`.
  */
 export function subschemasAt(root: Schema, path: string): Located[] {

@@ -16,7 +16,7 @@ function refusalReason(
 ): string | undefined {
   const host = URL.parse(`http://${headers.host ?? ""}`);
   if (!host) return "The Host header is missing or malformed.";
-  // With no login, a web page could otherwise point its own name at this machine and read the answers.
+  // Stops DNS rebinding: with no login, a web page could point its own host name at this machine and read the data.
   if (!needsLogin && !isLoopback(host.hostname)) {
     return `This server answers only to localhost, not to ${host.hostname}. Start it with --public-url to serve another name.`;
   }

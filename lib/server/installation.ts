@@ -5,7 +5,7 @@ import { PACKAGE_ROOT } from "./package-root";
 /** How someone on this machine reaches this very copy of toolfault, from any folder. */
 export interface Installation {
   root: string;
-  /** The words that run it. */
+  /** The program and arguments that run it. */
   command: string[];
 }
 

@@ -26,7 +26,7 @@ export function createRouter(): RequestListener {
     const answer = routes.get(`${request.method} ${request.url?.split("?")[0]}`);
     if (!answer)
       return void (dashboard ??= loadDashboard().catch(refuseAll)).then((show) => show(request, response));
-    // Some senders read a refusal only after they have sent the whole body, so the rest of it is thrown away.
+    // Some senders read an error response only after sending their whole body, so the rest is read and discarded.
     response.once("finish", () => request.removeAllListeners("data").resume());
     answer(request, response);
   };

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** A file in the data folder that holds one secret, for its owner's eyes only. */
+/** A file in the data folder that holds one secret, readable only by its owner. */
 export function secretFile(folder: string, name: string) {
   const path = join(folder, name);
   return {

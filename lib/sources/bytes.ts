@@ -5,9 +5,9 @@ import { fileTypeFromBuffer } from "file-type";
 
 /** Enough to tell a tar archive by its header. */
 const HEAD_BYTES = 512;
-/** A gzip file can be made to hold itself. */
-const MOST_LAYERS = 3;
-/** Parts of these can pass for a log, so reading one as text would lose records unseen. */
+/** A limit is needed, since a gzip file can contain itself. */
+const MAX_GZIP_LAYERS = 3;
+/** Archives are refused. Read as text, parts of one can look like a log, and the rest would be lost silently. */
 const ARCHIVES = new Set([
   "zip",
   "tar",
@@ -56,7 +56,7 @@ export async function* unpack(source: Readable, name = "", layers = 0): AsyncGen
     if (packing === undefined) return yield* bytes;
     if (packing !== "gz")
       throw new Error(`it is an archive (.${packing}): unpack it, and give what was in it`);
-    if (layers === MOST_LAYERS) throw new Error("it is gzip within gzip, too many times over");
+    if (layers === MAX_GZIP_LAYERS) throw new Error("it is gzip within gzip, too many times over");
     // An error in either stream reaches the reader through the last one.
     yield* unpack(
       pipeline(Readable.from(bytes), createGunzip(), () => {}),

@@ -62,7 +62,10 @@ function createEntryReader(context: LogContext, source: string) {
   };
 }
 
-/** The message of such a call is whatever the permission handler chose to say. */
+/**
+ * A refused call's message is free text from the permission handler, so the transcript's metadata is checked
+ * instead.
+ */
 function wasRefusedPermission({ tool_result_meta: notes }: JsonObject, event: CallEvent): boolean {
   if (!event.isError || !Array.isArray(notes)) return false;
   const note = notes.filter(isObject).find(({ id }) => id === event.toolUseId);

@@ -25,7 +25,7 @@ export class Decoder {
       } catch {
         this.#decoder = new TextDecoder("utf-8", { fatal: true });
         const text = line.toString();
-        // With no bad byte in this piece, it was the last one of the piece before.
+        // If this piece has no bad byte, the previous piece ended with one.
         lines.push(text.includes("\uFFFD") ? text.replaceAll("\uFFFD", UNDECODABLE) : UNDECODABLE + text);
       }
     }

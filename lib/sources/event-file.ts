@@ -13,7 +13,7 @@ export const eventFile: LogFormat = {
     const project = asText(record.project);
     const tools = readDefinitions(record.tools);
     context.define(tools, project);
-    // The events are sent in other batches than they came in, so they must name their batch's definitions.
+    // Events are regrouped into new batches, so each must name the version of its definition.
     const versions = versionsByName(tools);
     const events = (isBatch(record) ? record.events : [record]).flatMap(
       (item) => eventOf(item, context) ?? [],
@@ -32,7 +32,7 @@ function isBatch(record: JsonObject): record is JsonObject & { events: unknown[]
 
 const TEXT_FIELDS = ["message", "detail", "errorCode", "requestId"];
 
-/** Checks only what cleaning relies on. The server judges the rest, and names what it rejects. */
+/** Checks only what redaction relies on. The server validates the rest. */
 function eventOf(item: unknown, context: LogContext): CallEvent | undefined {
   if (!isObject(item)) return void context.refuse("an event is not an object");
   const event = Object.fromEntries(

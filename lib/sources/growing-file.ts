@@ -4,7 +4,7 @@ import { Decoder } from "./decoder";
 const CHUNK_BYTES = 64 * 1024;
 const TAIL_BYTES = 1024;
 
-/** A place in a file that is still being written. */
+/** Reads a file that is still being written, and remembers how far it got. */
 export class GrowingFile {
   readonly #decoder = new Decoder();
   #offset = 0;
@@ -23,7 +23,7 @@ export class GrowingFile {
   }
 
   /** The text that was added since the last time. */
-  async *readOn(path: string): AsyncGenerator<string> {
+  async *readNewText(path: string): AsyncGenerator<string> {
     const file = await open(path);
     for await (const bytes of file.createReadStream({ start: this.#offset, highWaterMark: CHUNK_BYTES })) {
       const chunk = bytes as Buffer;

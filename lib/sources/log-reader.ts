@@ -69,7 +69,7 @@ export class LogReader {
   }
 
   /** The rest of the file cannot be read. */
-  breakOff(cause: string): void {
+  markUnreadable(cause: string): void {
     this.#note("unreadable", cause);
   }
 
@@ -107,7 +107,7 @@ export class LogReader {
     const time = parseTime(stated);
     if (time !== undefined) return { time: (this.#lastTime = time) };
     if (stated != null) this.#note("badTimes", `${timeProblem(stated)}, so an estimate is used`);
-    // The time before it keeps a call in its place among those that have one.
+    // Using the previous record's time keeps the call in order.
     return { time: this.#lastTime ?? this.fileTime, estimated: true };
   }
 

@@ -13,19 +13,19 @@ export const requestLog: LogFormat = {
     const log = String(logsOpened++);
     let awaitingReply: Exchange | undefined;
     return (record) => {
-      const moment = context.timestampOf(
+      const timestamp = context.timestampOf(
         record.timestamp ?? record.time ?? record.created_at ?? record.created,
       );
       const sent = requestIn(record);
       if (sent) {
         const request = sent.format.readRequest(sent.body);
-        awaitingReply = context.exchanges.request(request, { ...moment, source: sent.format.source, log });
+        awaitingReply = context.exchanges.request(request, { ...timestamp, source: sent.format.source, log });
         context.define(request.tools);
         context.emit(awaitingReply.events);
       }
       const reply = findBody([record, record.response, bodyOf(record.response)], "isReply");
       if (!reply || !awaitingReply) return;
-      context.emit(awaitingReply.respond(reply.format.readReply(reply.body), moment));
+      context.emit(awaitingReply.respond(reply.format.readReply(reply.body), timestamp));
       awaitingReply = undefined;
     };
   },

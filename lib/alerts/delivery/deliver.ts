@@ -15,7 +15,7 @@ const LONGEST_WAIT = 5 * MINUTE;
 const GIVE_UP_AFTER = 3 * DAY;
 
 export interface Deliverer {
-  /** Starts on what is due at each destination that is free, and waits for none, so that a slow one delays no other. */
+  /** Starts the due deliveries of each idle destination without waiting, so that a slow one delays no other. */
   sendDue(): Promise<void>;
   /** Resolves when all that was started has been tried. */
   idle(): Promise<void>;

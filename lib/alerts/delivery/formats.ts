@@ -56,7 +56,7 @@ function titleOf({ event, alert }: Notice): string {
 
 const ruleEndingOf = ({ resolution }: Alert): string | undefined => RULE_ENDINGS[resolution ?? "recovered"];
 
-/** An alert that its rule's end cut short must not read as a recovery. */
+/** An alert that ended because its rule was changed or removed must not read as a recovery. */
 function summaryOf(alert: Alert): string {
   const ending = ruleEndingOf(alert);
   return ending

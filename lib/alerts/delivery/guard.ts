@@ -8,7 +8,10 @@ export const systemResolver: Resolver = (host) => lookup(host, { all: true });
 
 export class RefusedAddress extends Error {}
 
-/** Where clouds hand out credentials. Loopback and private networks are allowed: receivers often run there. */
+/**
+ * Link-local addresses, where clouds serve credentials. Loopback and private networks are allowed: receivers
+ * often run there.
+ */
 const REFUSED = new BlockList();
 REFUSED.addSubnet("169.254.0.0", 16, "ipv4");
 REFUSED.addSubnet("fe80::", 10, "ipv6");

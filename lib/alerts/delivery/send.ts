@@ -17,7 +17,7 @@ export const SEND_TIMEOUT = 10 * SECOND;
 const LONGEST_HOLD = DAY;
 const [TIMED_OUT, GONE, TOO_MANY] = [408, 410, 429];
 
-/** A destination, with its secrets or else the `error` that says why not. It must never be part of an answer. */
+/** A destination with its secrets, or with an `error` if they cannot be read. Never return it from the API. */
 export type Recipient = Destination & { secrets?: Secrets };
 
 export interface SendFailure {
@@ -26,7 +26,7 @@ export interface SendFailure {
   isFinal?: boolean;
 }
 
-/** One attempt. Undefined if the destination took the notice. If it asks for a wait, all its notices are held. */
+/** One attempt to deliver. Undefined on success. A `Retry-After` delays all of that destination's notifications. */
 export async function send(
   alerting: Alerting,
   { id, kind, secrets, error = "" }: Recipient,
@@ -75,7 +75,7 @@ async function failureOf(
   if (status >= 200 && status < 300) return undefined;
   if (status >= 300 && status < 400)
     return { error: `It answered ${status}, and redirects are not followed.` };
-  // Standard Webhooks has every failure but 410 tried again: a receiver answers 404 or 401 while it is deployed.
+  // Standard Webhooks retries every failure but 410, since a receiver may answer 404 or 401 during a deploy.
   if (kind === "webhook") return { error: `It answered ${status}.`, isFinal: status === GONE };
   const reason = await readRefusal(response, secrets);
   return {
@@ -95,7 +95,7 @@ function unreachable(error: unknown): SendFailure {
   };
 }
 
-/** Node's own client, because `fetch` cannot be held to addresses that were checked. */
+/** Uses Node's own client, because `fetch` cannot be pinned to the addresses that were checked. */
 async function post(
   url: URL,
   addresses: LookupAddress[],

@@ -9,7 +9,7 @@ import type { Reader } from "../../store/db/database";
 import type { Span } from "../../store/time-buckets";
 import type { Level } from "../states";
 
-export interface Look {
+export interface RuleContext {
   db: Reader;
   rule: AlertRule;
   now: number;
@@ -23,24 +23,24 @@ export interface Observation extends Sighting {
   past?: Proportion;
 }
 
-/** Evaluates one kind of rule. A subject that it does not mention is clear. */
-export type Observer = (look: Look) => Promise<Observation[]>;
+/** Evaluates one kind of rule. A subject that it leaves out counts as clear. */
+export type Observer = (context: RuleContext) => Promise<Observation[]>;
 
 /** A sender's clock may be a little ahead. */
 const CLOCK_SKEW = MINUTE;
 const SHOWN_BEFORE = 60 * MINUTE;
 
-export function windowOf({ rule, now }: Look): Span {
+export function windowOf({ rule, now }: RuleContext): Span {
   return { from: now - rule.windowMinutes * MINUTE, to: now + CLOCK_SKEW };
 }
 
-export const lastWindow = ({ rule }: Look): string =>
+export const lastWindow = ({ rule }: RuleContext): string =>
   `in the last ${formatDuration(rule.windowMinutes * MINUTE)}`;
 
 /** A page of the project, from a while before the window, so that the rise can be seen. */
-export function pageFor(look: Look, path: string): string {
+export function pageFor(context: RuleContext, path: string): string {
   return withQuery(path, {
-    project: look.rule.project,
-    from: formatTime(Math.max(windowOf(look).from - SHOWN_BEFORE, 0)),
+    project: context.rule.project,
+    from: formatTime(Math.max(windowOf(context).from - SHOWN_BEFORE, 0)),
   });
 }

@@ -10,7 +10,7 @@ import { bucketOf } from "../../store/time-buckets";
 import { matchesTool } from "../tool-pattern";
 import { lastWindow, pageFor, windowOf, type Observation, type Observer } from "./observation";
 
-/** A firing alert goes on while the rate is at least this part of the threshold. */
+/** A firing alert stays firing while the rate is at least this share of the threshold. */
 const LINGERING = 0.75;
 const USUAL_OVER = 7 * DAY;
 
@@ -18,10 +18,10 @@ const USUAL_OVER = 7 * DAY;
 function observeRate(metric: "faults" | "silentRetries", one: string, many: string): Observer {
   const shareOf = (row: Record<"calls" | "blocked" | typeof metric, number>) =>
     failureShare({ ...row, faults: row[metric] }, "faults");
-  return async (look) => {
-    const { db, rule, active } = look;
+  return async (context) => {
+    const { db, rule, active } = context;
     const { project, threshold = 1, minCalls = 1 } = rule;
-    const span = windowOf(look);
+    const span = windowOf(context);
     const counted = { metrics: ["calls", "blocked", metric], exactTimesOnly: true } as const;
     const observations: Observation[] = [];
     for (const row of await tally(db, { project, ...span }, { by: ["tool"], ...counted })) {
@@ -42,11 +42,11 @@ function observeRate(metric: "faults" | "silentRetries", one: string, many: stri
         subject: tool,
         level: isBreach ? "breach" : share >= threshold * LINGERING ? "lingering" : "clear",
         tool,
-        summary: `${tool} had ${plural(row[metric], one, many)} in ${plural(calls, "call")} (${formatPercent(share)}) ${lastWindow(look)}${usually}.`,
+        summary: `${tool} had ${plural(row[metric], one, many)} in ${plural(calls, "call")} (${formatPercent(share)}) ${lastWindow(context)}${usually}.`,
         share,
         usualShare,
         commonestError: await commonestError(db, project, tool, span),
-        page: pageFor(look, PAGES.tool(tool)),
+        page: pageFor(context, PAGES.tool(tool)),
       });
     }
     return observations;

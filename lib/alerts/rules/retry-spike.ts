@@ -6,35 +6,40 @@ import { formatCount, formatPercent } from "../../core/figures";
 import { rateOf, type Proportion } from "../../core/statistics";
 import { commonestError, retriedTools, retryingConversations } from "../../store/alerts/signals";
 import type { Reader } from "../../store/db/database";
-import { hasPast, LEAST_LINGERING, LEAST_RETRYING, spikeLevel } from "../spike";
+import { hasBaseline, MIN_LINGERING, MIN_RETRYING, spikeLevel } from "../spike";
 import { matchesTool } from "../tool-pattern";
-import { lastWindow, pageFor, windowOf, type Look, type Observation } from "./observation";
+import { lastWindow, pageFor, windowOf, type RuleContext, type Observation } from "./observation";
 
 export const SPIKE_WINDOW = SPIKE_WINDOW_MINUTES * MINUTE;
-/** A tool's past is sampled between each two of these ages, so that a busy tool's is not just its last minutes. */
+/** The baseline is sampled between each pair of these ages, so that a busy tool's is not just its last minutes. */
 export const PAST_AGES = [SPIKE_WINDOW, HOUR, 6 * HOUR, DAY, 3 * DAY, 7 * DAY];
 export const CALLS_OF_AN_AGE = 4_000;
 export const PAST_KEPT_FOR = 15 * MINUTE;
 const CURRENT_CALLS = 20_000;
-/** An alert is held against the past from before it, or it would become its own past. After this, it is the new normal. */
-const PAST_FROZEN_FOR = DAY;
+/**
+ * A firing alert keeps the baseline from before it began, or the spike would become its own baseline. After
+ * this long it is the new normal.
+ */
+const BASELINE_FROZEN_FOR = DAY;
 
-export async function observeRetrySpike(look: Look): Promise<Observation[]> {
-  const { db, rule, now, active } = look;
-  const span = windowOf(look);
+export async function observeRetrySpike(context: RuleContext): Promise<Observation[]> {
+  const { db, rule, now, active } = context;
+  const span = windowOf(context);
   const observations: Observation[] = [];
-  for (const tool of await retriedTools(db, rule.project, span, LEAST_LINGERING)) {
+  for (const tool of await retriedTools(db, rule.project, span, MIN_LINGERING)) {
     if (!matchesTool(rule.toolPattern, tool)) continue;
     const sample = { most: CURRENT_CALLS, end: "newest", width: span.to - span.from } as const;
     const current = await retryingConversations(db, rule.project, tool, span, sample);
     const alert = active.get(tool);
-    if (!alert && current.hits < LEAST_RETRYING) continue;
+    if (!alert && current.hits < MIN_RETRYING) continue;
     const frozen =
-      alert?.state === "firing" && now - alert.startedAt < PAST_FROZEN_FOR ? alert.details.past : undefined;
-    const past = frozen ?? (await pastOf(look, tool, current));
+      alert?.state === "firing" && now - alert.startedAt < BASELINE_FROZEN_FOR
+        ? alert.details.past
+        : undefined;
+    const past = frozen ?? (await baselineOf(context, tool, current));
     const level = spikeLevel(current, past);
     if (!alert && level !== "breach") continue;
-    const usually = hasPast(past)
+    const usually = hasBaseline(past)
       ? `usually ${formatPercent(rateOf(past))}`
       : "it has too little past to compare with";
     observations.push({
@@ -42,11 +47,11 @@ export async function observeRetrySpike(look: Look): Promise<Observation[]> {
       level,
       past,
       tool,
-      summary: `${formatCount(current.hits)} of ${formatCount(current.trials)} conversations (${formatPercent(rateOf(current))}) retried ${tool} ${lastWindow(look)}; ${usually}.`,
+      summary: `${formatCount(current.hits)} of ${formatCount(current.trials)} conversations (${formatPercent(rateOf(current))}) retried ${tool} ${lastWindow(context)}; ${usually}.`,
       share: rateOf(current),
-      usualShare: hasPast(past) ? rateOf(past) : null,
+      usualShare: hasBaseline(past) ? rateOf(past) : null,
       commonestError: await commonestError(db, rule.project, tool, span),
-      page: pageFor(look, PAGES.tool(tool)),
+      page: pageFor(context, PAGES.tool(tool)),
     });
   }
   return observations;
@@ -54,9 +59,9 @@ export async function observeRetrySpike(look: Look): Promise<Observation[]> {
 
 const pasts = new WeakMap<Reader, QuickLRU<string, { at: number; past: Proportion }>>();
 
-/** A remembered past may say that all is well, but only a fresh one may raise an alert. */
-async function pastOf(
-  { db, rule: { project }, now }: Look,
+/** A cached baseline is enough to say that all is well, but an alert is raised only on a fresh one. */
+async function baselineOf(
+  { db, rule: { project }, now }: RuleContext,
   tool: string,
   current: Proportion,
 ): Promise<Proportion> {
@@ -67,7 +72,7 @@ async function pastOf(
   if (
     known &&
     now - known.at < PAST_KEPT_FOR &&
-    hasPast(known.past) &&
+    hasBaseline(known.past) &&
     spikeLevel(current, known.past) !== "breach"
   )
     return known.past;

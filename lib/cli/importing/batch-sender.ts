@@ -18,7 +18,7 @@ export interface Origin {
   line: number;
 }
 
-/** Events and definitions are kept as JSON: it is measured once, and holds on to nothing else. */
+/** Events and definitions are kept as JSON, so that they are measured once and the parsed records can be freed. */
 interface Batch {
   project: string | undefined;
   events: string[];
@@ -32,7 +32,7 @@ export interface SenderOptions {
   /** `origins` has an entry for each event of the batch. */
   onStored(receipt: IngestReceipt, origins: Origin[]): void;
   onRetry(reason: string): void;
-  /** With it, a server that was reached once is waited for until the signal ends the wait. */
+  /** If set, a server that was reached once is retried until this signal aborts. */
   persistUntil?: AbortSignal;
 }
 
@@ -69,12 +69,12 @@ export class BatchSender {
     return true;
   }
 
-  /** Resolves when at most one full batch is still on its way, so that reading overlaps sending and no more. */
-  async keepUp(): Promise<void> {
+  /** Backpressure: resolves when at most one full batch is still being sent. */
+  async waitForRoom(): Promise<void> {
     for (let batch; (batch = this.#full.shift());) {
       await this.#inFlight;
       this.#inFlight = this.#send(batch);
-      // The next wait for it throws the error.
+      // The error is thrown when the batch is next awaited.
       this.#inFlight.catch(() => {});
     }
   }
@@ -82,12 +82,12 @@ export class BatchSender {
   async flush(): Promise<void> {
     this.#full.push(...this.#filling.values());
     this.#filling.clear();
-    await this.keepUp();
+    await this.waitForRoom();
     await this.#inFlight;
   }
 
   /** Sends an empty batch, to learn at once whether the server is there and takes the key. */
-  async greet(project: string | undefined): Promise<void> {
+  async checkServer(project: string | undefined): Promise<void> {
     await this.#send(emptyBatch(project));
   }
 

@@ -64,7 +64,7 @@ async function readOnce(paths: readonly string[], importer: Importer): Promise<v
 async function watch(paths: readonly string[], importer: Importer, progress: Progress, until: AbortSignal) {
   if (paths.includes(STANDARD_INPUT))
     throw new Error("--watch follows files and folders, not standard input.");
-  await importer.greet();
+  await importer.checkServer();
   progress.say(`Watching ${paths.join(", ")}. Press Ctrl+C to stop.`);
   const watcher = new Watcher(paths, importer);
   for (let isLast = false; !isLast;) {

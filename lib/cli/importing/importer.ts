@@ -23,7 +23,7 @@ export function isSiblingTools(path: string): boolean {
   return basename(path) === SIBLING_TOOLS;
 }
 
-/** Such a schema is stored, but no finding can be drawn from it. */
+/** A schema that cannot be checked is stored, but gives no findings. */
 function schemaProblem({ name, input_schema }: ToolDefinition): string[] {
   const { usable, note } = createChecker(input_schema);
   return usable ? [] : [`${name}: ${note}`];
@@ -84,7 +84,7 @@ export class Importer {
     return log;
   }
 
-  /** Reads and sends a `tools.json` once. A bad one is reported, and costs no calls. */
+  /** Reads and sends a `tools.json` once. A bad one is reported, and the calls are still imported. */
   async siblingTools(path: string): Promise<ToolDefinition[]> {
     if (!this.#toolsFiles.has(path) && existsSync(path)) {
       await this.addToolsFile(path).catch((error: Error) => {
@@ -100,7 +100,7 @@ export class Importer {
     try {
       for await (const piece of text) {
         log.input.push(piece);
-        await this.#sender.keepUp();
+        await this.#sender.waitForRoom();
         this.#progress.update(
           () =>
             `Importing file ${this.#closed.files + this.#logs.size}: ${plural(this.counts.calls, "call")} so far`,
@@ -108,7 +108,7 @@ export class Importer {
       }
     } catch (error) {
       if (error instanceof SendError) throw error;
-      log.breakOff(fileProblem(error));
+      log.markUnreadable(fileProblem(error));
     }
   }
 
@@ -130,8 +130,8 @@ export class Importer {
     this.#closed.skipped.push({ path, reason });
   }
 
-  greet(): Promise<void> {
-    return this.#sender.greet(this.#project ?? this.#defaultProject);
+  checkServer(): Promise<void> {
+    return this.#sender.checkServer(this.#project ?? this.#defaultProject);
   }
 
   flush(): Promise<void> {

@@ -25,8 +25,8 @@ export class Watcher {
   readonly #paths: readonly string[];
   readonly #importer: Importer;
   readonly #followed = new Map<string, Followed>();
-  /** What the user has been told, and what is still to tell. */
-  readonly #told = new Set<string>();
+  /** Problems that were already reported, and those still to report. */
+  readonly #reported = new Set<string>();
   readonly #news: string[] = [];
 
   constructor(paths: readonly string[], importer: Importer) {
@@ -55,8 +55,8 @@ export class Watcher {
 
   #tell(path: string, problem: string): void {
     const text = `${path}: ${problem}`;
-    if (!this.#told.has(text)) this.#news.push(text);
-    this.#told.add(text);
+    if (!this.#reported.has(text)) this.#news.push(text);
+    this.#reported.add(text);
   }
 
   async #catchUp(identity: string, path: string, stats: Stats): Promise<void> {
@@ -73,8 +73,8 @@ export class Watcher {
       : { path, log: await this.#importer.open(path, 0), place: new GrowingFile() };
     this.#followed.set(identity, { ...file, stamp });
     file.log.fileTime = stats.mtimeMs;
-    await this.#importer.feed(file.log, packed ? textStream(path) : file.place.readOn(path));
-    file.log.input.settle();
+    await this.#importer.feed(file.log, packed ? textStream(path) : file.place.readNewText(path));
+    file.log.input.flush();
     if (file.log.problems.unreadable) this.#tell(path, file.log.problems.unreadable.cause);
     if (file.log.input.notUtf8) this.#tell(path, NOT_UTF8);
   }

@@ -62,6 +62,6 @@ export async function exitLike({ code, signal }: Ending): Promise<never> {
     process.removeAllListeners(signal);
     process.kill(process.pid, signal);
   }
-  // Node outlives a few signals, such as SIGPIPE. For those this is a shell's way to say it.
+  // Node ignores a few signals, such as SIGPIPE. For those, use the shell's exit code of 128 plus the signal.
   return process.exit(signal ? 128 + constants.signals[signal] : code);
 }

@@ -28,7 +28,7 @@ export async function runProxy(command: string, args: string[], options: Recordi
           warn(`a message was passed on, but not recorded (${error}).`);
         }
       },
-      // It is for the other side to complain of.
+      // Malformed messages are passed on, and the client or server reports them.
       malformed() {},
     });
     return (bytes) => lines.push(decoder.write(bytes));

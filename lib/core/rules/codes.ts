@@ -1,6 +1,6 @@
 import type { FailureClass } from "../classes";
 
-/** Codes that are not words. One that is (`rate_limited`, `NotFound`) goes through the message rules. */
+/** Error codes that must be looked up. A readable one, such as `rate_limited`, goes through the message rules. */
 const CODES: Partial<Record<FailureClass, string>> = {
   invalid_input: `EISDIR ENOTDIR EINVAL ENAMETOOLONG ERR_INVALID_URL -32700 -32600 -32602
     22P02 22007 23502 23514 42601 P2000 unsupported_content_type`,
@@ -27,7 +27,7 @@ export const CLASS_BY_CODE: ReadonlyMap<string, FailureClass> = new Map(
   ),
 );
 
-/** The codes that can be told from other text: system errors and JSON-RPC's. */
+/** The codes that can be recognised inside a message: system errors and JSON-RPC's. */
 export const CODE_IN_TEXT = /\b(?:E[A-Z2_]{3,14}|UND_ERR_[A-Z_]{1,20})\b|-32\d{3}\b/g;
 
 const CLASS_BY_STATUS: Record<number, FailureClass> = {

@@ -74,7 +74,7 @@ const STATE_AS_VALIDATION = words(
   "validation failed[^\\n]{0,200}?(?:already (?:exists|been taken)|no commits between)",
 );
 
-/** What a language's runtime says of a bug. It is full of "must" and "expected", which are not meant for the caller. */
+/** A language runtime's messages for a bug. They say "must" and "expected", but are not about the caller's input. */
 const RUNTIME_FAULTS = words(
   { class: "internal", priority: 170 },
   "(?:list|tuple|string) ind(?:ex out of range|ices must be)|unsupported operand|unhashable type|can only concatenate",
@@ -85,7 +85,7 @@ const RUNTIME_FAULTS = words(
   "indexer is out-of-bounds|to python scalars",
   "cannot unpack|truth value of|not supported between instances|(?:float|integer) division (?:or modulo )?by zero|not (?:yet )?implemented|changed size during iteration",
   "concurrent modification exception|index was outside|assignment to constant|sequence contains no",
-  // The tool read an empty answer as JSON, or its own answer broke its own model.
+  // The tool parsed an empty response as JSON, or its output failed its own validation.
   "expecting value: line 1 column 1|unexpected end of json input",
   "validation errors? for (?:[a-z]{1,30} ){0,4}(?:response|result|output)(?=\\s)",
   "recursion depth|maximum call stack|before initiali[sz]ation|unwrap\\(\\)",

@@ -25,7 +25,7 @@ export const ERROR_OPENING = anyOf(
 export const ERROR_PAGE =
   /^(?:<!doctype[^>]{0,80}>\s{0,9})?<html[^>]{0,80}>\s{0,9}<head>\s{0,9}<title>[45]\d\d /i;
 
-/** Reads as an error only when it is about all that the tool said. */
+/** Counts as an error only when the whole result is short. */
 export const SHORT_ERROR = anyOf(
   /^(?:sorry, )?(?:failed to|unable to|could ?n[o']t|can ?not|can't) \w/,
   /^(?:(?:sorry|oops)[,!.] )?(?:something went wrong|there was (?:an error|a problem))/,
@@ -43,29 +43,29 @@ export const SHORT_ERROR = anyOf(
 export const NOT_AN_ERROR =
   /^(?:no(?! such)|0|without) |^\w{1,12}: \d{1,2}(?:$|,? ?\w{1,12}: \d)|^invalid [^:]{1,60} (?:were|was) (?:skipped|removed|ignored)/i;
 
-/** A `status` that says how this call went, when it went badly. */
+/** Values of a `status` field that mean this call failed. */
 export const FAILED_STATUS =
   /^(?:fail(?:ed|ure)?|time_?out|unauthori[sz]ed|forbidden|not_found|invalid_request|request_denied|over_query_limit|rate_limited)$/;
 
 export const ERROR_MEMBER = /^(?:error|error_?(?:message|msg))$/i;
 
-/** Members in which an object says something in words. */
-export const REMARK_MEMBER = /^(?:message|msg|errmsg|detail|info|information|note|reason|result)$/i;
+/** Fields that hold a message in words. */
+export const MESSAGE_MEMBER = /^(?:message|msg|errmsg|detail|info|information|note|reason|result)$/i;
 
-/** Members that say how a call went, and hold nothing that was asked for. */
+/** Fields that describe the response, such as its status, and hold no data. */
 export const ENVELOPE_MEMBER =
   /(?:code?|status|errno|^ret|url|(?:request|trace|log)_?id|timestamp|^type|^path)$/i;
 
-/** A tool that gives back what it was given, in some form, or a record of an error elsewhere, or a model's prose. */
+/** A tool whose result may describe some other error: it echoes its input, fetches error records or asks a model. */
 export const RELAYING_TOOL =
   /(?:^|[ .-])(?:think|thinking|echo|translate|transcribe|summari[sz]e|(?:get|latest|last) (?:event|exception|error|stacktrace))(?:$|[ .-])|^(?:task|agent|web fetch)$/;
 
 /** Marks, bullets and heading signs ahead of the words. */
-export const ORNAMENT = /^(?:[\s#*❌⛔🚫❗⚠✗✘×]|\uFE0F){1,12}/u;
+export const LEADING_SYMBOLS = /^(?:[\s#*❌⛔🚫❗⚠✗✘×]|\uFE0F){1,12}/u;
 
 /** Members that make an object a record of something, such as a job, rather than an answer to this call. */
 export const RECORD_MEMBER =
   /^(?:id|uu?id|(?:job|run|task|build|workflow|deployment|execution|pipeline|payment|order|transaction|batch|event)_?(?:id)?|conclusion|(?:created|started|finished|completed|updated)_?(?:at|on))$/i;
 
-/** A tool that reports on other work, whose failure is a correct answer. */
+/** A tool that reports on other work, such as a build. "Failed" is then a correct answer. */
 export const REPORTING_TOOL = /status|job|poll|build|deployment|health|validat|verif|lint|check(?!out)/i;

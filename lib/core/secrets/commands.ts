@@ -2,8 +2,8 @@ import { matchAt, type Finder, type Span } from "./finder";
 import { isPlaceholder } from "./values";
 
 /**
- * Where programs take a password without naming it. Each pattern is tried on a word of the command line with the
- * word before it, as `before word`. Its group is the secret, and must run to the end.
+ * Programs that take a password as an unnamed argument. Each pattern is tested on two neighbouring arguments
+ * joined by a space. Its capture group is the secret, and must reach the end.
  */
 const PROGRAMS: readonly [program: string, ...secrets: RegExp[]][] = [
   [
@@ -46,7 +46,7 @@ const MAX_WORDS = 60;
 
 /** Passwords in the arguments of well-known programs, such as `curl -u me:S` and `mysql -pS`. */
 export const commands: Finder = {
-  clue: / -|["']-|sqlplus|pdp |vault|-cli|net user|rabbitmqctl/,
+  prefilter: / -|["']-|sqlplus|pdp |vault|-cli|net user|rabbitmqctl/,
   find: (text) =>
     [...text.matchAll(PROGRAM)].flatMap((program) => {
       const [, ...patterns] = PROGRAMS[program.findIndex((group, index) => index > 0 && group) - 1]!;

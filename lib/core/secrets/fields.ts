@@ -9,8 +9,8 @@ const NAME_FIELD =
 const MAX_ITEMS = 1_000;
 const MAX_ARGUMENT_LENGTH = 2_000;
 
-/** The name that says what a field holds. That of the value in `{name: "DB_PASSWORD", value: …}` is beside it. */
-export function keyThatNames(
+/** The name to check a field's value under. For `value` in `{name: "DB_PASSWORD", value: …}` that is `DB_PASSWORD`. */
+export function effectiveKey(
   key: string,
   object: JsonObject,
   ownKey: string | undefined,
@@ -24,7 +24,7 @@ export function keyThatNames(
   return [key, ...names, ownKey].find((name) => name && redactor.isSecret(name, object[key])) ?? key;
 }
 
-/** By index, the secrets that only their place in a list gives away: `["--password", S]`, `["Authorization", S]`. */
+/** Secrets that follow their name in a list, such as `["--password", S]` or `["Authorization", S]`, by index. */
 export function secretsInList(
   items: unknown[],
   owner: JsonObject | undefined,
@@ -33,11 +33,11 @@ export function secretsInList(
   if (typeof items[0] !== "string") return undefined;
   const [name, value] = items;
   const isPair = items.length === 2 && typeof value === "string" && name.length <= MAX_NAME_LENGTH;
-  // A pair of plain names is a list of fields.
+  // Two plain names, as in `["password", "email"]`, are a list of fields and not a name with its value.
   if (isPair && !/^[A-Za-z_]+$/.test(value) && !name.includes("=") && redactor.isSecret(name, value))
     return new Map([[1, [{ start: 0, end: value.length }]]]);
 
-  // The list is read as one command line, in which each argument is one word of its own length.
+  // The list is searched as one command line. Separators inside an item become `~`, so that offsets stay the same.
   const program = [owner?.command, owner?.program, owner?.cmd].find((each) => typeof each === "string") ?? "";
   const words = items
     .slice(0, MAX_ITEMS)
@@ -48,7 +48,7 @@ export function secretsInList(
   let offset = program.slice(-MAX_NAME_LENGTH).length + 1;
   words.forEach((word, index) => {
     const span = spans.find(({ start }) => start >= offset && start < offset + word.length);
-    // What an argument gives away by itself is found, more exactly, when it is read alone.
+    // An item that shows a secret by itself is skipped here, since it is redacted more exactly on its own.
     if (span && isArgument(items[index]) && redactor.find(items[index]).length === 0)
       byIndex.set(index, [{ start: span.start - offset, end: Math.min(span.end - offset, word.length) }]);
     offset += word.length + 1;

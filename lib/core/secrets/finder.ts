@@ -7,8 +7,8 @@ export interface Span {
 
 /** One way to find secrets. It takes time linear in the text. */
 export interface Finder {
-  /** Every text in which `find` finds something holds this, in any letter case. Most text does not, and is skipped. */
-  clue: RegExp;
+  /** A cheap, case-insensitive test that matches whenever `find` could. Most text fails it, and is skipped. */
+  prefilter: RegExp;
   find(text: string): Span[];
 }
 
@@ -19,7 +19,7 @@ export function matchAt(pattern: RegExp, text: string, index: number): RegExpExe
 }
 
 /** A finder for the groups of `pattern`, or for its whole match if it has none. */
-export function byPattern(clue: RegExp, pattern: RegExp, isSecret = (_value: string) => true): Finder {
+export function byPattern(prefilter: RegExp, pattern: RegExp, isSecret = (_value: string) => true): Finder {
   const everyMatch = new RegExp(pattern, `${pattern.flags}dg`);
   const find = (text: string): Span[] =>
     [...text.matchAll(everyMatch)]
@@ -27,7 +27,7 @@ export function byPattern(clue: RegExp, pattern: RegExp, isSecret = (_value: str
       .flatMap((range) =>
         range && isSecret(text.slice(...range)) ? { start: range[0], end: range[1] } : [],
       );
-  return { clue, find };
+  return { prefilter, find };
 }
 
 /** A pattern for any one of the words in `list`, whole. */

@@ -1,13 +1,15 @@
+import QuickLRU from "quick-lru";
 import { oneOf } from "./finder";
 
 /**
- * How surely a name means a secret, and so how much its value must look like one. A `password` is certain.
- * A `token` is likely, since it may be a coin. A `key` is possible, since it is mostly an id.
+ * How sure it is that a name means a secret. `password` is certain. `token` is likely, since it may be a
+ * cryptocurrency. `key` is only possible, since it is mostly an id. The less sure, the more random the value
+ * must look.
  */
 export type Certainty = "certain" | "likely" | "possible";
 
 /** Every name that `certaintyOf` knows holds one of these. */
-export const NAME_CLUE =
+export const NAME_PREFILTER =
   /pass|pwd|pw\b|psk|connection.?str|secret|token|key|auth|cookie|cred|jwt|bearer|sessid|session_id|jsess|otp|cv[cv]|_pat\b|mnemonic|phrase/;
 
 const ALWAYS = oneOf(`
@@ -36,19 +38,18 @@ const PLAIN_PASS_KINDS = oneOf(`
   first second third last single multi two low high band render shader compiler boarding day season bus ski rail
   proxy fastcgi uwsgi grpc by to must should tests? all`);
 
-/** Words that may follow a secret's name and leave it one: `API_KEY_PROD`, `password_confirmation`. */
+/** Suffixes that do not change what a name means: `API_KEY_PROD`, `password_confirmation`. */
 const QUALIFIER = oneOf(`
   v?\\d+ prod production dev development staging test live local old new current value plain plaintext raw text string
   base b64 base64 encoded hex data hash confirm confirmation again repeat input field textbox header`);
-/** Words that make it the name of something else: `secret_id`, `password_file`. */
+/** Suffixes that make it the name of something that is not secret: `secret_id`, `password_file`. */
 const DESCRIPTOR = oneOf(
   "ids? names? arn ref files? path dir url uri endpoint type version address fingerprint sha",
 );
 
 export const MAX_NAME_LENGTH = 100;
-const REMEMBERED_NAMES = 5_000;
-/** The same few names come in every call. */
-const known = new Map<string, Certainty | undefined>();
+/** Cached because the same few field names come in every call. */
+const certainties = new QuickLRU<string, Certainty | undefined>({ maxSize: 2_500 });
 
 const wordsOf = (name: string): string[] =>
   name.match(/[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+/g)?.map((word) => word.toLowerCase()) ?? [];
@@ -58,11 +59,9 @@ export const isVariableName = (name: string): boolean => /^[A-Z][A-Z\d]*_[A-Z\d_
 
 /** Undefined for a name that means no secret. The name's last words decide, in any case style. */
 export function certaintyOf(name: string): Certainty | undefined {
-  if (known.has(name)) return known.get(name);
-  if (known.size === REMEMBERED_NAMES) known.clear();
-  const certainty = certaintyOfWords(name.slice(-MAX_NAME_LENGTH));
-  if (name.length <= MAX_NAME_LENGTH) known.set(name, certainty);
-  return certainty;
+  const ending = name.slice(-MAX_NAME_LENGTH);
+  if (!certainties.has(ending)) certainties.set(ending, certaintyOfWords(ending));
+  return certainties.get(ending);
 }
 
 function certaintyOfWords(name: string): Certainty | undefined {

@@ -1,26 +1,19 @@
 import { byPattern, type Finder } from "./finder";
 import { isPlaceholder, looksLikePassword, looksRandom } from "./values";
 
-const isGiven = (value: string): boolean => !isPlaceholder(value);
+const isNotPlaceholder = (value: string): boolean => !isPlaceholder(value);
 const isRandom = (length: number) => (value: string) => looksRandom(value, length);
 
 /** The prefixes that vendors give their keys. What follows must look random, so `sk-1234-fix-login` is a branch. */
-const VENDOR_PREFIX = [
-  ..."sk- sk_ rk_ rk- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- xapp- npm_ pypi- whsec_ tfk_".split(
-    " ",
-  ),
-  ..."hf_ gsk_ xai- pplx- r8_ tvly- lsv2_ pcsk_ nvapi- sume_ shpat_ shpss_ shpca_ dop_v1_ doo_v1_ dckr_pat_".split(
-    " ",
-  ),
-  ..."lin_api_ ntn_ sbp_ sb_secret_ glsa_ glc_ sntrys_ sntryu_ figd_ xkeysib- GOCSPX- PMAK- NRAK- sq0atp- sq0csp-".split(
-    " ",
-  ),
-  ..."pscale_pw_ pscale_tkn_ tskey- AGE-SECRET-KEY- ATATT AIza xox[abeprs]- ya29\\. hv[sb]\\. SG\\. dp\\.(?:pt|st)\\.".split(
-    " ",
-  ),
-].join("|");
+const VENDOR_PREFIX = `
+  sk- sk_ rk_ rk- ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- xapp- npm_ pypi- whsec_ tfk_
+  hf_ gsk_ xai- pplx- r8_ tvly- lsv2_ pcsk_ nvapi- sume_ shpat_ shpss_ shpca_ dop_v1_ doo_v1_ dckr_pat_
+  lin_api_ ntn_ sbp_ sb_secret_ glsa_ glc_ sntrys_ sntryu_ figd_ xkeysib- GOCSPX- PMAK- NRAK- sq0atp- sq0csp-
+  pscale_pw_ pscale_tkn_ tskey- AGE-SECRET-KEY- ATATT AIza xox[abeprs]- ya29\\. hv[sb]\\. SG\\. dp\\.(?:pt|st)\\.`
+  .trim()
+  .replace(/\s+/g, "|");
 
-/** These are followed by nothing but a key. */
+/** Prefixes that only keys have, so what follows need not look random. */
 const SURE_PREFIX =
   "sk-ant-|sk-proj-|[sr]k_live_|[sr]k_test_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|whsec_|tfk_";
 
@@ -64,25 +57,25 @@ const ADDRESSES: Finder[] = [
   byPattern(
     /:\/\//,
     /:\/\/[^\s:/"'?#]{0,200}:(?!\d+[/?#])([^\s"'`\\]{1,500}?)@(?=[\w[$%{<])(?![^\s/@"',;]{0,200}@|\w{1,20}\/[^\s/@"',;]{1,200}@)/,
-    isGiven,
+    isNotPlaceholder,
   ),
   byPattern(
     /:\/\//,
     new RegExp(`https?://([\\w.~%+=!$*-]{1,500})(?::${IN_SEGMENT}{0,20})?@`),
     (user) => looksLikePassword(user) || (user.length >= 20 && !user.includes("%40")),
   ),
-  byPattern(/@tcp\(|@unix\(/, /(?<=\w):([^\s:"'`]{1,200})@(?:tcp|unix)\(/, isGiven),
+  byPattern(/@tcp\(|@unix\(/, /(?<=\w):([^\s:"'`]{1,200})@(?:tcp|unix)\(/, isNotPlaceholder),
   byPattern(
     /@[\w.-]{1,100}:\d/,
     /(?<=(?:^|[\s"'=])\w{1,60}):([^\s:/"'`@]{4,200})@[\w.-]{1,100}:\d{2,5}\b/,
-    isGiven,
+    isNotPlaceholder,
   ),
   byPattern(
     /webhook/,
     /webhook(?:_?ur[il])?\\?["']? ?[:=] ?(?:\\?["'])?https?:\/\/[^\s"'\\]{1,300}\/([\w-]{16,})/i,
     isRandom(14),
   ),
-  byPattern(/oracle:/, /oracle:\w{1,10}:\w{1,100}\/([^\s@]{1,200})@/, isGiven),
+  byPattern(/oracle:/, /oracle:\w{1,10}:\w{1,100}\/([^\s@]{1,200})@/, isNotPlaceholder),
   byPattern(/hooks\.slack/, /hooks\.slack\.com\/(?:services|workflows|triggers)\/([\w/-]+)/),
   byPattern(/\.infura\.io|\.alchemy\.com/, /\.(?:infura\.io|alchemy\.com)\/v\d\/([\w-]{20,})/),
   byPattern(
@@ -98,7 +91,7 @@ const WEBHOOK_PART = /(?<![a-z])(?:web)?hooks?(?:b2)?[./]|\/trigger\//i;
 
 /** Whoever knows a webhook's address can post to it, so the random parts of its path are a secret. */
 const webhooks: Finder = {
-  clue: /hook|\/trigger\//,
+  prefilter: /hook|\/trigger\//,
   find: (text) =>
     [...text.matchAll(WEBHOOK_URL)].flatMap(({ 0: url, index }) => {
       const from = url.search(WEBHOOK_PART);
@@ -112,26 +105,30 @@ const webhooks: Finder = {
 const QUOTED = `(?:\\\\?'((?:[^'\\\\\\n]|''){1,500})|\\\\?"([^"\\\\\\n]{1,500}))`;
 
 const STATEMENTS: Finder[] = [
-  byPattern(/password\(/, new RegExp(`\\bPASSWORD\\(${QUOTED}`), isGiven),
-  byPattern(/SecureString/, new RegExp(`ConvertTo-SecureString (?:-String )?${QUOTED}`, "i"), isGiven),
-  byPattern(/<<</, /(?:-stdin|--with-token) <<< ?(?:\\?["'])?([^\s"'\\]{4,500})/, isGiven),
+  byPattern(/password\(/, new RegExp(`\\bPASSWORD\\(${QUOTED}`), isNotPlaceholder),
+  byPattern(
+    /SecureString/,
+    new RegExp(`ConvertTo-SecureString (?:-String )?${QUOTED}`, "i"),
+    isNotPlaceholder,
+  ),
+  byPattern(/<<</, /(?:-stdin|--with-token) <<< ?(?:\\?["'])?([^\s"'\\]{4,500})/, isNotPlaceholder),
   byPattern(
     /jwt\./,
     new RegExp(`\\bjwt\\.(?:sign|verify|encode|decode)\\([^\\n()]{1,200}?, ?${QUOTED}\\\\?["'][,)]`),
-    isGiven,
+    isNotPlaceholder,
   ),
   // A line of .pgpass.
   byPattern(
     /:5432:/,
     /(?<=^|\s|\\n|["'])[\w.*-]{1,100}:5432:[\w*-]{1,64}:[\w*-]{1,64}:([^\s"'\\]{1,200})/,
-    isGiven,
+    isNotPlaceholder,
   ),
   byPattern(/response=/, /\bnonce=[^\n]{1,300}?response=\\?"(\w{8,200})/),
   // A user's name and password, as two arguments.
   byPattern(
     /auth|login/,
     new RegExp(`(?:[aA]uth|\\.login|\\.authenticate) ?=? ?\\([^,()\\n]{1,100}, ?${QUOTED}\\\\?["']\\)`),
-    isGiven,
+    isNotPlaceholder,
   ),
   // The value comes before its name.
   byPattern(
@@ -139,29 +136,33 @@ const STATEMENTS: Finder[] = [
     new RegExp(
       `value\\\\?["']: ?${QUOTED}\\\\?["'],\\s{0,40}\\\\?["'](?:name|key)\\\\?["']: ?\\\\?["']\\w{0,60}(?:PASS(?:WORD)?|SECRET|TOKEN|_KEY)\\\\?["']`,
     ),
-    isGiven,
+    isNotPlaceholder,
   ),
   byPattern(
     /identified /,
     new RegExp(`\\bIDENTIFIED (?:WITH \\S{1,40} )?(?:BY|AS) (?:PASSWORD )?${QUOTED}`, "i"),
-    isGiven,
+    isNotPlaceholder,
   ),
   byPattern(
     /identified by /,
     /\b(?:IDENTIFIED BY|(?<=\buser \S{1,60} )identified by) (?!PASSWORD|RANDOM)([\w#$!@%-]{1,200})/,
-    isGiven,
+    isNotPlaceholder,
   ),
-  byPattern(/set password/, new RegExp(`\\bSET PASSWORD FOR \\S{1,200} ?= ?${QUOTED}`, "i"), isGiven),
+  byPattern(
+    /set password/,
+    new RegExp(`\\bSET PASSWORD FOR \\S{1,200} ?= ?${QUOTED}`, "i"),
+    isNotPlaceholder,
+  ),
   // A password that is piped to a program.
   byPattern(
     /-stdin|sudo -S|chpasswd|--with-token/,
     /\b(?:echo|printf) (?:-n |'%s' )?(?:\\?["'])?(?:\w{1,30}:)?([^\n"'|]{1,200}?)(?:\\?["'])? ?\|[^\n|]{0,200}?(?:-stdin|sudo -S|chpasswd|--with-token)/,
-    isGiven,
+    isNotPlaceholder,
   ),
   byPattern(
     /password/,
     /\blogin \S{1,200}(?:\s|\\n){1,10}password ([^\s"'\\]{4,})(?=\s*$|["'\n\\]| (?:machine|account) )/,
-    isGiven,
+    isNotPlaceholder,
   ),
 ];
 

@@ -2,7 +2,7 @@ import { matchAt, type Span } from "./finder";
 
 /** The value that follows a name in text. */
 export interface Value extends Span {
-  /** Its start, which is enough to judge it by. Reading on is left to `whole`, which keeps the search linear. */
+  /** The start of the value, enough to decide on. Reading it all each time would make the search quadratic. */
   text: string;
   isQuoted: boolean;
   /** It follows a scheme such as `Bearer`, which is no part of it. */
@@ -10,14 +10,14 @@ export interface Value extends Span {
   whole(): Span;
 }
 
-interface Setting {
+interface ValueContext {
   /** The character before the name. */
   before: string | undefined;
   /** An unquoted value may hold spaces, as in YAML or a header. */
   toLineEnd: boolean;
 }
 
-const JUDGED_LENGTH = 200;
+const SAMPLE_LENGTH = 200;
 
 /** An opening quote, with the backslashes of the JSON strings that it lies in, and what may wrap it: `["`, `b'`, `Secret("`. */
 const OPENING_QUOTE = /(?:\[ ?|[bfru$@N]|Secret\w{0,10}\()?(\\{0,7})("""|'''|["'`]|&quot;)/y;
@@ -33,7 +33,11 @@ const END_OF_PARAMETER = /[\s&#"'`<>)\\]/g;
 const END_OF_OPTION = /[;\r\n"'`\\]/g;
 const END_OF_ELEMENT = /<\/|\]\]>|[\r\n]/g;
 
-export function readValue(text: string, from: number, { before, toLineEnd }: Setting): Value | undefined {
+export function readValue(
+  text: string,
+  from: number,
+  { before, toLineEnd }: ValueContext,
+): Value | undefined {
   const quote = matchAt(OPENING_QUOTE, text, from);
   const block = toLineEnd ? matchAt(YAML_BLOCK, text, from) : null;
   const opened = from + ((quote ?? block)?.[0].length ?? 0);
@@ -50,7 +54,7 @@ export function readValue(text: string, from: number, { before, toLineEnd }: Set
       start + lengthUntil(isCookieList ? /[\r\n']|\\+[nr"]|(?<!=)"(?!;)/g : endFor(before, toLineEnd), rest)
     );
   };
-  const end = endWithin(JUDGED_LENGTH);
+  const end = endWithin(SAMPLE_LENGTH);
   if (end === start) return undefined;
   return {
     start,
@@ -58,7 +62,7 @@ export function readValue(text: string, from: number, { before, toLineEnd }: Set
     text: text.slice(start, end).trim(),
     isQuoted: quote !== null || block !== null || before === "<",
     hasScheme: scheme !== "" && /\d/.test(text.slice(start, end).split(" ", 1)[0]!),
-    whole: () => ({ start, end: end - start < JUDGED_LENGTH - 50 ? end : endWithin(text.length) }),
+    whole: () => ({ start, end: end - start < SAMPLE_LENGTH - 50 ? end : endWithin(text.length) }),
   };
 }
 

@@ -7,7 +7,7 @@ const TOKEN = /'(?:[^']|''){0,4000}'|[(),]|[^'(),;]+/y;
 
 /** The strings that an `INSERT` puts into columns with a secret's name. */
 export const sqlInserts: Finder = {
-  clue: /values\s{0,20}\(/,
+  prefilter: /values\s{0,20}\(/,
   find(text) {
     const spans: Span[] = [];
     let index = 0;

@@ -8,7 +8,7 @@ const NOTHING = oneOf(
   "i",
 );
 
-/** Stands for a secret without being one: `$TOKEN`, `${{ secrets.X }}`, `<your key>`, `****`. */
+/** Placeholders for a secret: `$TOKEN`, `${{ secrets.X }}`, `<your key>`, `****`. */
 const PLACEHOLDER =
   /^(?:\$(?:[A-Z]+(?:_[A-Z\d]+)*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|env:\w+|\d)$|\$[{(]|\{\{|#\{|\{[A-Za-z_.]*\}$|<(?:[a-z_ -]+|[A-Z_ -]+|[A-Z][a-z_ -]+)>$|%\w+%$|%(?:[sqv]|\(\w+\)s)$|[*x•.…?]+$|\[(?:redacted|cut)\]$)/;
 
@@ -17,7 +17,7 @@ const ORDINARY = oneOf(
   [
     ".{0,5}",
     `${PLAIN_WORD}(?:[-_\\s]${PLAIN_WORD})?`,
-    // Tickers, tickets and addresses.
+    // Stock tickers, ticket numbers, wallet addresses and URLs.
     "[a-z]{0,3}\\d?[A-Z]{2,8}\\d?(?:\\.[a-z])?",
     "[A-Z]{2,10}-\\d{1,8}",
     "0x[\\da-fA-F]{40}",

@@ -124,7 +124,7 @@ export async function runAgent<Client extends MessagesClient>(
   for (let turns = 1; ; turns++) {
     const reply = await ask();
     const history = turns === 1 ? request.messages : undefined;
-    // Code that calls tools lives in a container, which the next request has to name.
+    // Programmatic tool calls run in a container, which the next request must name.
     if (reply.container) request.container ??= reply.container.id;
     const content = withoutAbandonedBlocks(reply.content);
     const kept = ids.inReply(content);
@@ -142,7 +142,7 @@ export async function runAgent<Client extends MessagesClient>(
     const goesOn = results
       ? reply.stop_reason === "tool_use" || hasRoomToRetry(reply)
       : endingOf(reply.stop_reason) === "paused";
-    const stoppedBy = firstThatHolds({
+    const stoppedBy = firstTrueKey({
       client_tool: pending.length > 0,
       model: !goesOn,
       signal: signal?.aborted === true,
@@ -158,7 +158,7 @@ export async function runAgent<Client extends MessagesClient>(
   }
 }
 
-function firstThatHolds<Name extends string>(conditions: Record<Name, boolean>): Name | undefined {
+function firstTrueKey<Name extends string>(conditions: Record<Name, boolean>): Name | undefined {
   return (Object.keys(conditions) as Name[]).find((name) => conditions[name]);
 }
 

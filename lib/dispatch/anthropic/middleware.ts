@@ -56,7 +56,7 @@ export function middlewareFor(runtime: TrafficRuntime): Middleware {
     if (!onReply || !response.ok) return response;
 
     const take = (reply: unknown) => void (isObject(reply) && guarded(() => onReply(reply)));
-    // A response that cannot be read is the client's to report.
+    // A parse error is left for the SDK client to report.
     const parsed = await context.parse(response).catch(() => undefined);
     if (isObject(parsed) && Symbol.asyncIterator in parsed) {
       openStreams++;

@@ -11,7 +11,7 @@ export function toContent(returned: unknown, maxLength: number, redactor: Redact
   if (typeof returned === "string") return toText(returned, maxLength);
   const value = fromMcp(returned);
   const blocks = Array.isArray(value) ? value : isContentBlock(value) && value.type !== "text" ? [value] : [];
-  // The copies are what is checked, since a getter or `toJSON` could make the originals lie.
+  // Copies are checked, since a getter or `toJSON` could give the API something other than what was checked.
   const copies = isContentBlock(blocks[0]) ? wellFormedCopy(blocks, redactor) : undefined;
   if (!Array.isArray(copies) || !copies.every(isContentBlock))
     return toText(toJson(value, redactor) ?? "", maxLength);

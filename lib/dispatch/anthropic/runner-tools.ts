@@ -18,8 +18,8 @@ export interface RunnerTool extends ApiTool {
 type AnswerCalls = (calls: ToolCall[], signal?: AbortSignal) => Promise<CallAnswer[]>;
 
 /**
- * The runner does not say which message a call is from, and with `runToolsEagerly` one message's calls need not
- * overlap. But it asks each tool for its definition before each request, so a turn lasts from one asking to the next.
+ * Tools for the SDK's runner. It does not say which message a call is from, but it calls `toJSON` on each
+ * tool before every request. So the calls between two such requests are taken as one turn.
  */
 export function runnerTools(definitions: ApiTool[], startTurn: () => AnswerCalls): RunnerTool[] {
   let gathering: { calls: ToolCall[]; results: Promise<CallAnswer[]> } | undefined;
@@ -30,7 +30,7 @@ export function runnerTools(definitions: ApiTool[], startTurn: () => AnswerCalls
   function joinTurn(call: ToolCall, signal?: AbortSignal): Promise<CallAnswer[]> {
     if (!gathering) {
       const calls: ToolCall[] = [];
-      // For a caller that never asks, calls that start together are a turn.
+      // If `toJSON` is never called, calls that start together are taken as one turn.
       const answerCalls = wasAsked ? (openTurn ??= startTurn()) : startTurn();
       const results = new Promise((resolve) => setImmediate(resolve)).then(() => {
         gathering = undefined;

@@ -16,9 +16,9 @@ const REMEMBERED = 5_000;
 export class TrafficObserver {
   readonly #runtime: TrafficRuntime;
   readonly #pairer = new ExchangePairer();
-  /** By reply id, for requests that continue a server-side thread. */
+  /** The calls of each reply that still need a result, by reply id. Only for server-side threads. */
   readonly #owed = new QuickLRU<string, string[]>({ maxSize: REMEMBERED });
-  /** The traffic names a conversation after its first call. These are the dispatcher's names for them. */
+  /** Maps the id that the middleware gave a conversation to the dispatcher's id for it. */
   readonly #names = new QuickLRU<string, string>({ maxSize: REMEMBERED });
   readonly #warned = new QuickLRU<string, true>({ maxSize: REMEMBERED });
 
@@ -55,7 +55,7 @@ export class TrafficObserver {
     for (const event of unrecorded) {
       event.conversation = this.#names.get(event.conversation) ?? event.conversation;
       event.toolVersion = tools?.get(event.tool)?.version ?? event.toolVersion;
-      // A call that is first met in a history was made at some earlier time.
+      // A call seen only in a history was made earlier, at an unknown time.
       if (event.stopReason === undefined) event.atEstimated = true;
       shared?.observed.set(sharedKeyOf(event), true);
       recorder.record(event);

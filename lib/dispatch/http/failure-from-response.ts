@@ -21,8 +21,8 @@ export interface ResponseFailureOptions {
   idempotencyKey?: string;
 }
 
-/** Server errors that no wait will mend. */
-const NEVER_PASSES = new Set([501, 505]);
+/** Server errors that a retry cannot fix. */
+const PERMANENT_STATUSES = new Set([501, 505]);
 const REQUEST_ID_HEADERS = ["x-request-id", "request-id", "x-amzn-requestid", "x-correlation-id"];
 
 /** Turns a failed response into a failure to throw: `if (!response.ok) throw await failureFromResponse(response)`. */
@@ -42,7 +42,7 @@ export async function failureFromResponse(
   const answer = `${service} answered HTTP ${status}${body.code ? ` (${body.code})` : ""}`;
   return new ToolFailure(failureClass, `${answer}${message ? `: ${message}` : "."}${details}`, {
     next: rule?.next,
-    retryable: rule?.retryable ?? body.retryable ?? (NEVER_PASSES.has(status) ? false : undefined),
+    retryable: rule?.retryable ?? body.retryable ?? (PERMANENT_STATUSES.has(status) ? false : undefined),
     retryAfterMs: retryAfterMs(headers.get("retry-after"), Date.now()) ?? body.retryAfterMs,
     idempotencyKey,
     code: body.code,

@@ -5,7 +5,7 @@ import { isTransient, type Failure } from "../outcome";
 const MAX_ERROR_LENGTH = 1_000;
 const MAX_STEP_LENGTH = 450;
 
-/** Failures that do not count towards the cap open with these, so that a history shows which they were. */
+/** Failures that do not count toward the cap start with these, so that their class can be read back from a history. */
 const OPENINGS: Partial<Record<FailureClass, string>> = {
   declined: "Declined: ",
   cancelled: "Cancelled: ",
@@ -26,7 +26,7 @@ const NEXT_STEPS: Partial<Record<FailureClass, string>> = {
 
 const IN_DOUBT = "Its effect may have happened, so check before you call it again.";
 
-export interface Circumstances {
+export interface ErrorContext {
   idempotent?: boolean;
   /** The idempotency key that the model chose. */
   modelKey?: string;
@@ -34,10 +34,10 @@ export interface Circumstances {
   warning?: string;
 }
 
-/** What the model is told: the cause, then the next step. Only the cause gives way to the length limit. */
-export function errorText(failure: Failure, circumstances: Circumstances): string {
-  const step = cut(nextStep(failure, circumstances), MAX_STEP_LENGTH);
-  const ending = (step && ` ${step}`) + (circumstances.warning ? `\n${cut(circumstances.warning, 300)}` : "");
+/** What the model is told: the cause, then the next step. If it is too long, only the cause is cut. */
+export function errorText(failure: Failure, context: ErrorContext): string {
+  const step = cut(nextStep(failure, context), MAX_STEP_LENGTH);
+  const ending = (step && ` ${step}`) + (context.warning ? `\n${cut(context.warning, 300)}` : "");
   const cause =
     (OPENINGS[failure.class] ?? "") +
     asSentence(
@@ -55,11 +55,11 @@ export function classOfErrorText(text: string): FailureClass | undefined {
   if (opened) return opened;
   if (text.includes(IN_DOUBT) || /[Yy]ou can retry (?:after|shortly)/.test(text)) return "unknown";
   const advised = classIn(NEXT_STEPS, (words) => text.includes(words));
-  // The same words follow a dependency's failure that is not to be retried.
+  // The advice for `denied` is also given for other failures of a dependency, so it does not show the class.
   return advised === "denied" ? "unknown" : advised;
 }
 
-function nextStep(failure: Failure, { idempotent, modelKey }: Circumstances): string {
+function nextStep(failure: Failure, { idempotent, modelKey }: ErrorContext): string {
   const key = failure.idempotencyKey ?? modelKey;
   const isInDoubt = failure.mayHaveActed && !idempotent;
   const wait = failure.retryAfterMs ? `${Math.ceil(failure.retryAfterMs / 1000)} s` : undefined;

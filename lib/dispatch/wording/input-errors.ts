@@ -54,7 +54,10 @@ export function invalidInput(
   };
 }
 
-/** In the schema's words alone. A key that was sent, or a refinement's message, may be the input's text. */
+/**
+ * Explains a violation using only the schema, because a key that was sent or a refinement's message may
+ * reveal the input.
+ */
 function explainBySchema({ schema }: Checker, violation: Violation | undefined): string {
   if (!violation) return "it breaks a rule of the schema.";
   const { cause, path, allowed } = violation;

@@ -7,10 +7,10 @@ import type { Failure } from "../outcome";
 /** Failures that the dispatcher finds by itself. */
 
 /** Any likeness at all is a better hint than none. */
-const FAINTLY_SIMILAR = 0.2;
+const MIN_SIMILARITY = 0.2;
 
 export function unknownTool(name: string, known: readonly string[]): Failure {
-  const nearest = nearestName(name, known, FAINTLY_SIMILAR);
+  const nearest = nearestName(name, known, MIN_SIMILARITY);
   const list = known.length > 0 ? `The tools are: ${listSome(known)}.` : "No tools are available.";
   return {
     class: "unknown_tool",
@@ -80,7 +80,7 @@ export function blocked(tool: string, failingTurns: number): Failure {
   };
 }
 
-/** Whether an error's text is that of a call that was stopped before it began, through no fault of its input. */
+/** Whether an error text says that the call never ran, for a reason other than its input. */
 export function saysNotRun(text: string): boolean {
   return /^(?:Blocked: |Your message |Cancelled: (?:This call was not run|\S+ was interrupted before it started))/.test(
     text,

@@ -2,7 +2,10 @@ import { asText, isObject, type JsonObject } from "../../core/json";
 import { blocksOf } from "./blocks";
 import type { ApiTool, HistoryMessage } from "./types";
 
-/** Gives a test of whether a block calls a tool that the request offers and the dispatcher does not have. */
+/**
+ * Gives a function that tells whether a block calls a tool that the caller must run, because the dispatcher
+ * lacks it.
+ */
 export function callersTools(
   offered: readonly JsonObject[],
   history: readonly HistoryMessage[],

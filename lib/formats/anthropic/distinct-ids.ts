@@ -18,7 +18,7 @@ export class DistinctIds {
       if (block.type !== "tool_use" || block.id === undefined) return block;
       if (this.#renamed.has(block.id)) return [];
       let id = block.id;
-      // A model that reuses short ids is served by an API that expects them.
+      // Short ids are left alone: an API whose model reuses them accepts the repeats.
       for (let copy = 2; isProviderId(block.id) && this.#used.has(id); copy++) id = `${block.id}_${copy}`;
       this.#used.add(id);
       this.#renamed.set(block.id, id);

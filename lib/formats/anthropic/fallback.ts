@@ -4,8 +4,9 @@ import { isCallBlock } from "./blocks";
 const LEFT_OUT = new Set<unknown>(["tool_use", "thinking", "redacted_thinking"]);
 
 /**
- * A reply's content without what a model that then declined left unfinished: the calls with no result and the
- * thinking before the last `fallback` block. Those calls do not run, and the API refuses a history that has them.
+ * Removes what a model left unfinished before a `fallback` block handed the reply to another model: its
+ * thinking, and its calls with no result. Those calls must not run, and the API refuses a history that has
+ * them.
  */
 export function withoutAbandonedBlocks<Block extends object>(content: Block[]): Block[] {
   const blocks = content as JsonObject[];

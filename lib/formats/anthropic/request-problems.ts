@@ -3,8 +3,8 @@ import { textOf } from "../content-text";
 import { blocksOf, isCallBlock, isResultBlock, type ResultBlock } from "./blocks";
 
 /**
- * Why the Messages API will refuse these messages, each reason naming the id.
- * `owed` holds the calls of the reply that a server-side thread continues, or is `unknown` if that was not seen.
+ * Why the Messages API will refuse these messages. For a server-side thread, `owed` lists the earlier reply's
+ * calls that need a result, or is `unknown` if that reply was not seen.
  */
 export function requestProblems(
   messages: readonly unknown[],

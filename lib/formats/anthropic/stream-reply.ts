@@ -1,6 +1,6 @@
 import { isObject, parseJson, type JsonObject } from "../../core/json";
 
-/** The message that a stream of events spells. Undefined if the stream ends before the message does. */
+/** Assembles a message from stream events. Undefined if the stream ends before the message does. */
 export async function replyOfStream(events: AsyncIterable<JsonObject>): Promise<JsonObject | undefined> {
   let message: JsonObject = {};
   const blocks = new Map<unknown, JsonObject>();

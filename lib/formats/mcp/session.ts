@@ -18,7 +18,7 @@ export interface McpSink {
 type OpenCall = Omit<CallEvent, keyof Outcome>;
 
 const IDLE_LIMIT = 30 * MINUTE;
-/** No model reads an answer and makes another call in less. */
+/** A call that follows an answer faster than this cannot be from a new turn of the model. */
 const MODEL_TURN_MS = 250;
 const REMEMBERED = 10_000;
 
@@ -26,7 +26,7 @@ const REMEMBERED = 10_000;
 const keyOf = (id: unknown) =>
   typeof id === "string" || typeof id === "number" ? `${typeof id} ${id}` : undefined;
 
-/** Follows the JSON-RPC messages between an MCP client and server, of either generation, and gives their calls. */
+/** Turns the JSON-RPC messages between an MCP client and server into events, in old and new protocol revisions. */
 export class McpSession {
   readonly #sink: McpSink;
   readonly #now: () => number;
@@ -56,7 +56,7 @@ export class McpSession {
     const params = isObject(given) ? given : {};
     if (method === "notifications/cancelled") return this.#cancel(params);
     const key = keyOf(id);
-    // Without a method it answers the server, whose ids are its own.
+    // A message with no method is the client's response to a request from the server.
     if (key === undefined || typeof method !== "string") return;
     if (method === "tools/list") this.#listings.set(key, true);
     else if (method === "tools/call") this.#open(key, String(id), params);
@@ -101,7 +101,7 @@ export class McpSession {
 
   #open(key: string, requestId: string, { name, arguments: input = {}, _meta }: JsonObject): void {
     const now = this.#now();
-    // Claude Code names the model's call, which its transcript and telemetry then share.
+    // Claude Code sends the model's tool-use id, so this event merges with those from its transcript and telemetry.
     const toolUseId = asText(isObject(_meta) && _meta["claudecode/toolUseId"]) ?? requestId;
     const id = isGloballyUniqueId(toolUseId) ? toolUseId : hashOf(this.#salt, this.#made++);
     if (now - this.#lastActive >= IDLE_LIMIT) {
@@ -109,7 +109,7 @@ export class McpSession {
       this.#turn = undefined;
       this.#seq = 0;
     }
-    // Calls were asked for together unless the model had the time to read an answer between them.
+    // MCP has no turns. A new one is assumed if the model had time to read an answer since the last call.
     if (now - (this.#answeredAt ?? now) >= MODEL_TURN_MS) this.#turn = undefined;
     this.#answeredAt = undefined;
     this.#lastActive = now;

@@ -5,7 +5,7 @@ import { outcomeOfResponse } from "./outcome";
 
 interface Task<Call> {
   call: Call;
-  /** Known from its status alone. Its result may still come, and say more. */
+  /** Set when a status says that the task has ended. Its result may still come with more detail. */
   ended?: { outcome: Outcome; at: number };
 }
 
@@ -44,7 +44,7 @@ export class McpTasks<Call extends { tool: string; input?: unknown }> {
     const task = this.#tasks.get(taskId);
     if (!task) return;
     const { call, ended } = task;
-    // An error that a cancelled task gives only says that it has no result.
+    // A cancelled task's error only means that there is no result, so the class stays `cancelled`.
     const isCancelled =
       response.error && (ended?.outcome.class === "cancelled" || response.status === "cancelled");
     const outcome = outcomeOfResponse(call, response);

@@ -2,13 +2,13 @@ import QuickLRU from "quick-lru";
 import { MINUTE } from "../../core/durations";
 import type { CallEvent } from "../../core/event";
 import { hasAnthropicPrefix, hashOf, isFullLengthId } from "../../core/ids";
-import type { Step } from "./history";
+import type { HistoryCall } from "./history";
 import type { Timestamp } from "./pairer";
 
-/** Where a call was first met. */
-export interface Sighting {
-  moment: Timestamp;
-  /** The conversation, where it is named. */
+/** Where and when a call was first seen. */
+export interface FirstSeen {
+  timestamp: Timestamp;
+  /** The conversation's id if the user gave one, else empty. */
   scope: string;
   /** The file, or undefined for live traffic. */
   log?: string;
@@ -18,58 +18,62 @@ export interface Sighting {
 /** How long before the request that shows a call's result the call was made. */
 export type Age = "just now" | "earlier in the run" | "before the last prompt";
 
-/** What tells a call from those that went alike in other runs. */
-export interface Run extends Sighting {
-  /** Names the call's turn and, if it is the first, its conversation. */
+/** Tells a call apart from identical calls in other runs of the same agent. */
+export interface CallOrigin extends FirstSeen {
+  /** The id of the call's turn and, for a first call, of its conversation. */
   name: string;
   firstHash: string;
 }
 
 const REMEMBERED = 20_000;
-/** A log that is cut into files repeats, at the start of one, the calls at the end of the one before. */
+/** A rotated log repeats the last calls of one file at the start of the next, within this time. */
 const REPEATED_WITHIN = 30 * MINUTE;
 
-/** Gives the calls of request logs and of the middleware ids that stay the same when the traffic is read again. */
+/** Makes event ids for calls seen in API traffic. Reading the same traffic again gives the same ids. */
 export class CallIds {
   readonly #occurrences = new QuickLRU<string, number>({ maxSize: REMEMBERED });
   readonly #usedAliases = new QuickLRU<string, string>({ maxSize: REMEMBERED });
 
-  runOf({ toolCall, hash, result = "" }: Step, sighting: Sighting): Run {
-    const { moment, scope, log, replyId = "" } = sighting;
-    if (isFullLengthId(toolCall.id)) return { ...sighting, name: hash, firstHash: hash };
-    const marks = hashOf(scope, hash, moment.estimated ? "" : moment.time, replyId, result);
-    // Runs that nothing tells apart are counted. A line with the same time or reply is a copy, and no other run.
-    const isCounted = log === undefined || (moment.estimated && !replyId);
-    const occurrence = isCounted ? (this.#occurrences.get(log + marks) ?? 0) + 1 : 1;
-    if (isCounted) this.#occurrences.set(log + marks, occurrence);
-    return { ...sighting, name: hashOf(marks, occurrence), firstHash: hash };
+  originOf({ toolCall, hash, result = "" }: HistoryCall, firstSeen: FirstSeen): CallOrigin {
+    const { timestamp, scope, log, replyId = "" } = firstSeen;
+    if (isFullLengthId(toolCall.id)) return { ...firstSeen, name: hash, firstHash: hash };
+    const identity = hashOf(scope, hash, timestamp.estimated ? "" : timestamp.time, replyId, result);
+    // Identical runs are numbered, unless a log gives a time or a reply id. Then an identical line is a copy
+    // of the same run.
+    const isNumbered = log === undefined || (timestamp.estimated && !replyId);
+    const occurrence = isNumbered ? (this.#occurrences.get(log + identity) ?? 0) + 1 : 1;
+    if (isNumbered) this.#occurrences.set(log + identity, occurrence);
+    return { ...firstSeen, name: hashOf(identity, occurrence), firstHash: hash };
   }
 
-  /** `step` is the call as the request that holds its result shows it. */
+  /**
+   * The event's id and alias. The alias lets it merge with the same call read from another file or by the
+   * middleware.
+   */
   idsOf(
     toolUseId: string,
-    { hash, result = "" }: Omit<Step, "toolCall">,
-    run: Run,
+    { hash, result = "" }: Omit<HistoryCall, "toolCall">,
+    origin: CallOrigin,
     age: Age,
   ): Pick<CallEvent, "id" | "alias"> {
     if (isFullLengthId(toolUseId)) return { id: hash };
-    const { moment, scope, log, replyId } = run;
-    const id = hashOf(run.name, result);
-    const shared = scope ? hashOf(scope, hash) : hasAnthropicPrefix(toolUseId) ? toolUseId : hash;
-    // Only the first of several alike may take the place of a stored call on slight evidence.
-    if (!this.#usedAliases.has(shared)) this.#usedAliases.set(shared, id);
-    const isFirst = id === this.#usedAliases.get(shared);
-    if (!moment.estimated) {
+    const { timestamp, scope, log, replyId } = origin;
+    const id = hashOf(origin.name, result);
+    const aliasId = scope ? hashOf(scope, hash) : hasAnthropicPrefix(toolUseId) ? toolUseId : hash;
+    // Without an exact time, only the first of several identical calls may merge with a stored call.
+    if (!this.#usedAliases.has(aliasId)) this.#usedAliases.set(aliasId, id);
+    const isFirst = id === this.#usedAliases.get(aliasId);
+    if (!timestamp.estimated) {
       if (!isFirst || (age === "just now" && log === undefined))
-        return { id, alias: { id: shared, earlierMs: 0 } };
-      // Live traffic shows every request, so a call that is met late was recorded by another process.
-      if (log === undefined || age === "before the last prompt") return { id, alias: { id: shared } };
+        return { id, alias: { id: aliasId, earlierMs: 0 } };
+      // The middleware sees every request of its process, so an old call that is new to it was recorded by another.
+      if (log === undefined || age === "before the last prompt") return { id, alias: { id: aliasId } };
       return {
         id,
-        alias: { id: shared, earlierMs: age === "just now" ? 0 : REPEATED_WITHIN, laterMs: REPEATED_WITHIN },
+        alias: { id: aliasId, earlierMs: age === "just now" ? 0 : REPEATED_WITHIN, laterMs: REPEATED_WITHIN },
       };
     }
-    if (replyId && hash === run.firstHash) return { id, alias: { id: shared, same: "turn" } };
-    return isFirst ? { id, alias: { id: shared } } : { id };
+    if (replyId && hash === origin.firstHash) return { id, alias: { id: aliasId, same: "turn" } };
+    return isFirst ? { id, alias: { id: aliasId } } : { id };
   }
 }

@@ -2,9 +2,9 @@ import QuickLRU from "quick-lru";
 import type { CallEvent } from "../../core/event";
 import { isGloballyUniqueId, toolVersionOf } from "../../core/ids";
 import type { Message, ModelRequest } from "../message";
-import { CallIds, type Age, type Run, type Sighting } from "./call-ids";
-import { History, type Step } from "./history";
-import { KnownCalls, type KnownCall } from "./history-matcher";
+import { CallIds, type Age, type CallOrigin, type FirstSeen } from "./call-ids";
+import { History, type HistoryCall } from "./history";
+import { HistoryMatcher, type KnownCall } from "./history-matcher";
 import { Pairer, type Thread, type Timestamp } from "./pairer";
 
 export interface RequestContext extends Timestamp {
@@ -16,10 +16,10 @@ export interface RequestContext extends Timestamp {
 }
 
 export interface Exchange {
-  /** The calls that the request answers, less those already given. */
+  /** The calls whose results are new in this request. */
   events: CallEvent[];
   /** Takes the model's reply, if it is known, and gives the server tool calls that it completes. */
-  respond(message: Message, moment: Timestamp): CallEvent[];
+  respond(message: Message, timestamp: Timestamp): CallEvent[];
 }
 
 const REMEMBERED_THREADS = 5_000;
@@ -30,9 +30,9 @@ export class ExchangePairer {
   readonly #pairer: Pairer;
   /** By reply id: a request that continues a server-side thread repeats neither history nor tools. */
   readonly #threads = new QuickLRU<string, Thread>({ maxSize: REMEMBERED_THREADS });
-  readonly #known = new KnownCalls();
+  readonly #matcher = new HistoryMatcher();
   readonly #ids = new CallIds();
-  readonly #open = new QuickLRU<string, { call: KnownCall; run: Run; age: Age }>({
+  readonly #open = new QuickLRU<string, { call: KnownCall; origin: CallOrigin; age: Age }>({
     maxSize: REMEMBERED_OPEN_CALLS,
   });
   #begun = 0;
@@ -46,7 +46,7 @@ export class ExchangePairer {
     const history = new History(previousReplyId);
     const steps = messages.map((message) => history.add(message));
     const scope = conversation ?? "";
-    const matches = this.#known.match(history, scope, sent);
+    const matches = this.#matcher.match(history, scope, sent);
     const known = new Map(history.steps.map((step, index) => [step, matches[index]]));
 
     const earlier = previousReplyId ? this.#threads.get(previousReplyId) : undefined;
@@ -57,35 +57,35 @@ export class ExchangePairer {
       thread.toolVersions = new Map(tools.map((tool) => [tool.name, toolVersionOf(tool)]));
 
     let previous: KnownCall | undefined;
-    const read = (message: Message, calls: Step[], moment: Timestamp, replyId?: string) => {
+    const read = (message: Message, calls: HistoryCall[], timestamp: Timestamp, replyId?: string) => {
       const places = calls.map((step) => {
         const age = ageOf(step, history);
         const call =
-          known.get(step) ?? this.#begin(step, { moment, scope, log, replyId }, age, thread, previous);
+          known.get(step) ?? this.#begin(step, { timestamp, scope, log, replyId }, age, thread, previous);
         const open = this.#open.get(call.id);
         if (open) open.age = age;
-        this.#known.remember(call, step, history, scope, moment);
+        this.#matcher.remember(call, step, history, scope, timestamp);
         thread.nextSeq = call.seq + 1;
         return (previous = call);
       });
       const place = (_call: unknown, position: number) => places[position]!;
       const events = this.#pairer.read(
         { ...message, model: message.model ?? request.model },
-        { ...moment, thread, source, place },
+        { ...timestamp, thread, source, place },
       );
-      return events.map((event) => this.#withLastingIds(event));
+      return events.map((event) => this.#withStableIds(event));
     };
     return {
       events: messages.flatMap((message, index) => read(message, steps[index]!, sent)),
-      respond: (message, moment) => {
+      respond: (message, timestamp) => {
         const { id } = message;
         const calls = history.add(message);
-        // A reply that is logged again.
-        const repeats = this.#known.repeatsInReply(calls, scope);
+        // A reply may be logged twice.
+        const repeats = this.#matcher.repeatsInReply(calls, scope);
         calls.forEach((step, index) => known.set(step, repeats[index]));
         thread.conversation ??= repeats[0]?.thread.conversation;
         if (previous && calls.length === 0 && log !== undefined) previous.isFinished = true;
-        const events = read(message, calls, moment, id);
+        const events = read(message, calls, timestamp, id);
         if (id) this.#threads.set(id, thread);
         return events;
       },
@@ -93,47 +93,47 @@ export class ExchangePairer {
   }
 
   #begin(
-    step: Step,
-    sighting: Sighting,
+    step: HistoryCall,
+    firstSeen: FirstSeen,
     age: Age,
     thread: Thread,
     previous: KnownCall | undefined,
   ): KnownCall {
     const isGlobal = isGloballyUniqueId(step.toolCall.id);
-    const run = this.#ids.runOf(step, sighting);
+    const origin = this.#ids.originOf(step, firstSeen);
     // Processes that each see a part of one conversation must give it the same name.
-    const isShared = sighting.log === undefined && !this.#known.followsOpening(step, sighting.scope);
-    thread.conversation ??= isShared ? step.hash : run.name;
-    const id = isGlobal ? run.name : `${run.name}#${this.#begun++}`;
+    const isShared = firstSeen.log === undefined && !this.#matcher.followsOpening(step, firstSeen.scope);
+    thread.conversation ??= isShared ? step.hash : origin.name;
+    const id = isGlobal ? origin.name : `${origin.name}#${this.#begun++}`;
     const call = {
       id,
       seq: thread.nextSeq,
       thread,
       step,
-      seen: sighting.moment,
+      seen: firstSeen.timestamp,
       messagesAfter: 0,
       wasPast: age !== "just now",
     };
     if (isGlobal) return call;
     const linked = { ...call, previous };
-    this.#open.set(id, { call: linked, run, age });
+    this.#open.set(id, { call: linked, origin, age });
     return linked;
   }
 
-  /** The pairer's own ids hold only for this process. */
-  #withLastingIds(event: CallEvent): CallEvent {
+  /** Replaces the pairer's ids, which are valid only in this process, with stable ones. */
+  #withStableIds(event: CallEvent): CallEvent {
     const turn = event.turn?.replace(/#\d+$/, "");
     const open = this.#open.get(event.id);
     this.#open.delete(event.id);
     return {
       ...event,
       turn,
-      ...(open && this.#ids.idsOf(event.toolUseId!, open.call.step, open.run, open.age)),
+      ...(open && this.#ids.idsOf(event.toolUseId!, open.call.step, open.origin, open.age)),
     };
   }
 }
 
-function ageOf({ index }: Step, { lastReplyIndex, lastPromptIndex }: History): Age {
+function ageOf({ index }: HistoryCall, { lastReplyIndex, lastPromptIndex }: History): Age {
   if (index >= lastReplyIndex) return "just now";
   return index < lastPromptIndex ? "before the last prompt" : "earlier in the run";
 }

@@ -4,14 +4,14 @@ import type { Message, ToolCall } from "../message";
 import { HistoryHash } from "./history-hash";
 
 /** One call, as one request's history or its reply shows it. */
-export interface Step {
+export interface HistoryCall {
   toolCall: ToolCall;
-  /** The call's id, tool and input. */
+  /** A hash of the call's id, tool and input. */
   key: string;
-  /** A hash of all the history up to the call, and the same without the clocks in its prompts. */
+  /** A hash of the history up to the call. `timelessHash` ignores the times that programs put in prompts. */
   hash: string;
   timelessHash: string;
-  /** What the user said last, if that was since the call before. */
+  /** A hash of the user's last text since the previous call, or empty. */
   prompt: string;
   result?: string;
   /** The place of its message in the history. */
@@ -24,17 +24,17 @@ const CLOCK = /\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|\b1\d{9}(?:\d{3})?\b/g;
 
 /** The calls of one request, and then of its reply. Calls with Anthropic's ids need no hashes, and get none. */
 export class History {
-  readonly steps: Step[] = [];
+  readonly steps: HistoryCall[] = [];
   length = 0;
-  /** The places of the last message from the model, and of the last with words from the user. */
+  /** The indexes of the last message from the model, and of the last with text from the user. */
   lastReplyIndex = -1;
   lastPromptIndex = -1;
   #prompt = "";
   readonly #hash: HistoryHash;
   readonly #timelessHash: HistoryHash;
-  readonly #unanswered = new Map<string, Step[]>();
+  readonly #unanswered = new Map<string, HistoryCall[]>();
 
-  /** `start` stands for the messages that a server-side thread holds. */
+  /** `start` is the id of the previous reply, when the provider holds the earlier messages. */
   constructor(start?: string) {
     this.#hash = new HistoryHash(start);
     this.#timelessHash = new HistoryHash(start);
@@ -46,13 +46,13 @@ export class History {
   }
 
   /** Takes the next message, and gives its calls. */
-  add(message: Message): Step[] {
+  add(message: Message): HistoryCall[] {
     const index = this.length++;
     this.#hash.add(message);
     this.#timelessHash.add(withoutClock(message));
     if (message.role === "assistant") this.lastReplyIndex = index;
 
-    const steps: Step[] = [];
+    const steps: HistoryCall[] = [];
     for (const part of message.parts) {
       if (part.kind === "call") {
         steps.push(this.#stepOf(part, steps.length, index));
@@ -67,12 +67,12 @@ export class History {
     return steps;
   }
 
-  #stepOf(toolCall: ToolCall, position: number, index: number): Step {
+  #stepOf(toolCall: ToolCall, position: number, index: number): HistoryCall {
     const { id, name, input } = toolCall;
     const prompt = this.#prompt;
     this.#prompt = "";
     if (isGloballyUniqueId(id)) return { toolCall, key: id, hash: id, timelessHash: id, prompt: "", index };
-    const step: Step = {
+    const step: HistoryCall = {
       toolCall,
       key: hashOf(id, name, canonicalJson(input ?? null)),
       hash: hashOf(this.#hash.current(), position),

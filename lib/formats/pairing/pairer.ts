@@ -5,7 +5,7 @@ import { hashOf, isGloballyUniqueId } from "../../core/ids";
 import { findUnflaggedFailure } from "../../core/unflagged";
 import { toolNameOf, type Message, type Outcome, type ToolCall, type ToolResult } from "../message";
 
-/** Where a conversation has got to. The pairer advances it, and names it after its first call if need be. */
+/** The state of one conversation while it is read. Without an id, the pairer names it after its first call. */
 export interface Thread {
   conversation?: string;
   parentConversation?: string;
@@ -17,7 +17,7 @@ export interface Thread {
 export interface Timestamp {
   /** Milliseconds since the epoch. */
   time: number;
-  /** The time is only a stand-in, such as that of a file. */
+  /** The time is a guess, such as the file's modification time. */
   estimated?: boolean;
 }
 
@@ -28,7 +28,7 @@ export interface MessageContext extends Timestamp {
   source?: string;
 }
 
-/** For a log that holds each message once. `fingerprint` is something of the message that never repeats. */
+/** Numbers calls in order, for a log that holds each message once. `fingerprint` must be unique to the message. */
 export function byPosition(thread: Thread, fingerprint: () => string): MessageContext["place"] {
   return ({ id }, position) => ({
     id: isGloballyUniqueId(id) ? id : hashOf(fingerprint(), position),
@@ -55,22 +55,22 @@ interface OpenCall {
   context: MessageContext;
 }
 
-interface Answer {
+interface TimedResult {
   result: ToolResult;
-  moment: Timestamp;
+  timestamp: Timestamp;
 }
 
-const REMEMBERED = { open: 5_000, finished: 20_000, earlyAnswers: 500, turns: 1_000 };
+const REMEMBERED = { open: 5_000, finished: 20_000, earlyResults: 500, turns: 1_000 };
 
 /** Joins calls with their results, one message at a time, in bounded memory. Events are not yet cleaned. */
 export class Pairer {
   readonly counts: PairingCounts = { unanswered: 0, orphanResults: 0, repeats: 0 };
   #open = new QuickLRU<string, OpenCall>({ maxSize: REMEMBERED.open });
   #finished = new QuickLRU<string, true>({ maxSize: REMEMBERED.finished });
-  /** The events that a reusable tool-use id stands for at present, by conversation and id. */
+  /** For reusable tool-use ids: the event ids that await a result, by conversation and tool-use id. */
   #aliases = new QuickLRU<string, { turn: string; ids: string[] }>({ maxSize: REMEMBERED.open });
   /** Logs written by concurrent tasks can put a result ahead of its call. */
-  #earlyAnswers = new QuickLRU<string, Answer>({ maxSize: REMEMBERED.earlyAnswers });
+  #earlyResults = new QuickLRU<string, TimedResult>({ maxSize: REMEMBERED.earlyResults });
   #turns = new QuickLRU<string, Turn>({ maxSize: REMEMBERED.turns });
 
   /** Takes a message of either role, and gives the calls that it completes. */
@@ -84,9 +84,9 @@ export class Pairer {
         const { id, seq } = context.place(part, position++);
         turn ??= updateTurn({ id }, message);
         context.thread.conversation ??= id;
-        event = this.#ask({ id, call: part, turn, seq, context });
+        event = this.#addCall({ id, call: part, turn, seq, context });
       } else if (part.kind === "result" && !part.isRunning) {
-        event = this.#answer({ result: part, moment: context }, context.thread);
+        event = this.#addResult({ result: part, timestamp: context }, context.thread);
       }
       if (event) events.push(event);
     }
@@ -102,14 +102,14 @@ export class Pairer {
     return updateTurn(turn, message);
   }
 
-  #ask(open: OpenCall): CallEvent | undefined {
+  #addCall(open: OpenCall): CallEvent | undefined {
     if (open.id !== open.call.id) this.#addAlias(open);
     if (this.#finished.get(open.id) || this.#open.get(open.id)) return undefined;
     this.#open.set(open.id, open);
     this.counts.unanswered++;
-    const early = this.#earlyAnswers.get(open.id);
+    const early = this.#earlyResults.get(open.id);
     if (!early) return undefined;
-    this.#earlyAnswers.delete(open.id);
+    this.#earlyResults.delete(open.id);
     this.counts.orphanResults--;
     return this.#close(open, early);
   }
@@ -121,7 +121,7 @@ export class Pairer {
     else if (!alias.ids.includes(id)) alias.ids.push(id);
   }
 
-  #answer(answer: Answer, thread: Thread): CallEvent | undefined {
+  #addResult(answer: TimedResult, thread: Thread): CallEvent | undefined {
     const toolUseId = answer.result.callId;
     const id = isGloballyUniqueId(toolUseId)
       ? toolUseId
@@ -132,14 +132,14 @@ export class Pairer {
       this.counts.orphanResults++;
     } else if (this.#finished.get(id)) {
       this.counts.repeats++;
-    } else if (!this.#earlyAnswers.get(id)) {
-      this.#earlyAnswers.set(id, answer);
+    } else if (!this.#earlyResults.get(id)) {
+      this.#earlyResults.set(id, answer);
       this.counts.orphanResults++;
     }
     return undefined;
   }
 
-  #close(call: OpenCall, answer: Answer): CallEvent {
+  #close(call: OpenCall, answer: TimedResult): CallEvent {
     this.#open.delete(call.id);
     this.#finished.set(call.id, true);
     this.counts.unanswered--;
@@ -158,12 +158,12 @@ function updateTurn(turn: Turn, message: Message): Turn {
   return turn;
 }
 
-function eventOf({ id, call, turn, seq, context }: OpenCall, answer: Answer): CallEvent {
+function eventOf({ id, call, turn, seq, context }: OpenCall, answer: TimedResult): CallEvent {
   const { thread } = context;
   const tool = toolNameOf(call);
-  const start = context.estimated && !answer.moment.estimated ? answer.moment : context;
-  const elapsed = answer.moment.time - context.time;
-  const timed = !context.estimated && !answer.moment.estimated && elapsed > 0;
+  const start = context.estimated && !answer.timestamp.estimated ? answer.timestamp : context;
+  const elapsed = answer.timestamp.time - context.time;
+  const timed = !context.estimated && !answer.timestamp.estimated && elapsed > 0;
   const outcome = outcomeOf(tool, call.input, answer.result);
   // An unflagged failure carries its class, which would otherwise outrank the stop reason.
   if (outcome.class && !call.runsOnServer && CUT_OFF.has(turn.stopReason ?? "")) outcome.class = "truncated";

@@ -8,7 +8,7 @@ import { visitorOf } from "./visitor";
 
 type RequestHeaders = Pick<Headers, "get">;
 
-/** A caller who was let in. One who came with a key is held to its project. */
+/** An authenticated caller. One with an API key is limited to that key's project. */
 export interface Caller {
   project?: string;
 }
@@ -75,7 +75,7 @@ function openAccess(db: Database): Access {
   };
   return {
     async admit(headers, needs) {
-      // One of this server's keys means the same with or without a login. Any other is meant for somewhere else.
+      // This server's keys are checked even when no login is needed. Other bearer tokens are then ignored.
       const bearer = bearerOf(headers) ?? "";
       const isOwnKey = needs !== "nothing" && looksLikeKey(bearer) && (await findKey(db, bearer));
       return isOwnKey ? admitKey(db, bearer, needs) : {};

@@ -14,7 +14,10 @@ export interface Sessions {
   isIn(cookieHeader: string | null): Promise<boolean>;
 }
 
-/** Sessions are rows, so that logging out ends one on every server. Their hashes need the token, so a new token ends them all. */
+/**
+ * Sessions are stored in the database, so logging out works on every server. They are hashed with the admin
+ * token, so changing it ends them all.
+ */
 export function createSessions(
   db: Database,
   adminToken: string,

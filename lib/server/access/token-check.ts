@@ -4,9 +4,9 @@ import type { Visitor } from "./visitor";
 
 const WINDOW_SECONDS = 5 * 60;
 const WRONG_OF_AN_ADDRESS = 10;
-/** A forwarded address can be made up, so the peer that forwards has a limit too. */
-const WRONG_OF_A_PEER = 50;
-/** A token of this length is out of a guesser's reach. A limit that many visitors share does not keep it out. */
+/** `X-Forwarded-For` can be forged, so the connecting peer has a limit too. */
+const MAX_WRONG_PER_PEER = 50;
+/** A token this long cannot be guessed, so the right one is accepted even when a shared address is over its limit. */
 const LONG_TOKEN = 20;
 
 export type TokenCheck = (
@@ -17,7 +17,7 @@ export type TokenCheck = (
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
 export function createTokenCheck(adminToken: string): TokenCheck {
-  const [ofAddress, ofPeer] = [createLimit(WRONG_OF_AN_ADDRESS), createLimit(WRONG_OF_A_PEER)];
+  const [ofAddress, ofPeer] = [createLimit(WRONG_OF_AN_ADDRESS), createLimit(MAX_WRONG_PER_PEER)];
   return async (attempt, { peer, address, isShared }) => {
     const isRight = timingSafeEqual(digest(attempt), digest(adminToken));
     const passesSharedLimits = isRight && adminToken.length >= LONG_TOKEN;
@@ -31,7 +31,7 @@ export function createTokenCheck(adminToken: string): TokenCheck {
 function createLimit(wrongAttempts: number) {
   const limiter = new RateLimiterMemory({ points: wrongAttempts, duration: WINDOW_SECONDS });
   return (key: string, isRight: boolean): Promise<number | undefined> => {
-    // Charged first and refunded if right, so that attempts sent together cannot pass the limit.
+    // The attempt is counted first and refunded if right, so that concurrent attempts cannot exceed the limit.
     const charged = limiter.consume(key);
     if (isRight) void limiter.reward(key);
     return charged.then(

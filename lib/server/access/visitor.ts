@@ -10,13 +10,13 @@ export interface Visitor {
   peer: string;
   /** The peer, or the address that it forwards for. */
   address: string;
-  /** Whether `address` may be a proxy that names no one, and so stand for everybody. */
+  /** Whether `address` may be a proxy that sends no `X-Forwarded-For`, and so is shared by all visitors. */
   isShared: boolean;
 }
 
 const mayBeProxy = proxyAddress.compile(["loopback", "uniquelocal"]);
 
-/** Only a peer on this machine or a private network is believed about `X-Forwarded-For`. */
+/** `X-Forwarded-For` is trusted only from loopback or a private network. */
 export function visitorOf(headers: Pick<Headers, "get">, isReachedDirectly: boolean): Visitor {
   const peer = headers.get(ADDRESS_HEADER) ?? "";
   const request = {

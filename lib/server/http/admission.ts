@@ -3,7 +3,10 @@ import { LIMITS } from "../../core/limits";
 
 /** Bounds the memory that request bodies hold while they wait for the database. */
 export interface Admission {
-  /** Runs `work`, which must `charge` each byte that it holds. Either throws a 429 when the server is full. */
+  /**
+   * Runs `work`, which must `charge` the bytes that it holds. Both `run` and `charge` throw a 429 when the
+   * server is full.
+   */
   run<Result>(work: (charge: (bytes: number) => void) => Promise<Result>): Promise<Result>;
   /** Whether any request is under way. */
   isBusy(): boolean;

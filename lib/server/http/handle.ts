@@ -10,7 +10,7 @@ import { parseJsonBody, readBody } from "./body";
 import { errorResponse } from "./errors";
 import { readQuery } from "./query";
 
-/** A request that was parsed and let in. */
+/** A parsed and authorised request. */
 export interface Call<Body = undefined> {
   app: App;
   request: Request;
@@ -27,7 +27,7 @@ export type RouteHandler = (
   context: { params: Promise<{ id?: string }> },
 ) => Promise<Response>;
 
-/** What a caller who has not logged in may send. */
+/** The largest body that a caller may send without logging in. */
 const OPEN_BODY_BYTES = 4_096;
 
 /** A route: it checks access, parses the filters and the body, calls `run`, and turns any error into `{error}`. */
@@ -57,7 +57,7 @@ export function handle<Op extends Operation>(
         if (isObject(body) && typeof body.project === "string") checkProject(caller, body.project);
         return answerTo(body);
       }
-      // A stranger's body is small, and takes none of the room that is kept for senders.
+      // An unauthenticated body is small, and does not count against the memory kept for senders.
       const answer = !schema
         ? await answerTo(undefined)
         : operation.needs === "nothing"

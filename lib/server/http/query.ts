@@ -3,10 +3,10 @@ import { isFilterName } from "../../api/filters";
 import type { Operation } from "../../api/operation";
 import { cut } from "../../core/text";
 
-/** These narrow nothing, so a route that answers in one page is right to pass over them. */
+/** Paging parameters filter nothing, so a route with a single page may ignore them. */
 const PAGING = ["limit", "cursor"];
 
-/** A request's parameters. One that the route would ignore is a 400, since the answer would pass for a filtered one. */
+/** A request's query parameters. An unknown one is a 400, or the answer would look filtered when it is not. */
 export function readQuery(url: string, operation: Operation): Record<string, string> {
   // Monitors add parameters of their own to a health check.
   if (operation.needs === "nothing") return {};

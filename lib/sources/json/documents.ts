@@ -50,7 +50,7 @@ export class DocumentSplitter implements Splitter {
     if (this.#partial.length > RECORD_LIMIT) this.#abandon(TOO_LONG);
   }
 
-  settle(): void {}
+  flush(): void {}
 
   end(): void {
     if (this.#open.length > 0) this.#abandon(CUT_SHORT);

@@ -23,7 +23,7 @@ export class LineSplitter implements Splitter {
     this.#partial = this.#tooLong ? "" : this.#partial + text.slice(start);
   }
 
-  settle(): void {
+  flush(): void {
     if (typeof parseJson(this.#partial.trim()) === "object") this.end();
   }
 

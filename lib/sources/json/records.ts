@@ -33,10 +33,10 @@ export class RecordSplitter implements Splitter {
     this.#begin(layoutOf(this.#head, true) ?? (this.#head.length > RECORD_LIMIT ? LineSplitter : undefined));
   }
 
-  settle(): void {
+  flush(): void {
     if (!this.#splitter)
       this.#begin(layoutOf(this.#head) ?? (parseJson(this.#head.trim()) ? LineSplitter : undefined));
-    this.#splitter?.settle();
+    this.#splitter?.flush();
   }
 
   end(): void {
@@ -65,7 +65,7 @@ function layoutOf(head: string, isMoreComing = false): Layout | undefined {
   if (lineEnd < 0) return undefined;
   const last = text.slice(0, lineEnd).trimEnd().slice(-1);
   if (!"{[,:".includes(last)) return LineSplitter;
-  // The first line may only have been cut. No document has one whole object directly after another.
+  // The first line may be a truncated JSON Lines record. It is if a whole object and another one follow.
   const [, second = "", next] = /^\s*([^\n]*)(?:\n\s*(\S))?/.exec(text.slice(lineEnd))!;
   if (next === undefined && isMoreComing) return undefined;
   return next === "{" && isObject(parseJson(second)) ? LineSplitter : DocumentSplitter;

@@ -7,8 +7,8 @@ export interface RecordSink {
 /** Cuts text, which arrives in pieces of any size, into JSON values. */
 export interface Splitter {
   push(text: string): void;
-  /** The writer has paused: gives a last value that is whole but has no line break after it yet. */
-  settle(): void;
+  /** Call this when the writer pauses. It emits a last value that is complete but has no line break yet. */
+  flush(): void;
   end(): void;
 }
 

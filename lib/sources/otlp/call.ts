@@ -41,7 +41,7 @@ export function reportOf(record: TelemetryRecord, convention: Convention): Repor
     input,
     altered,
     toolUseId,
-    // `at` has no microseconds, so they order the calls that begin in one millisecond.
+    // `at` has only milliseconds, so the microseconds order calls that begin in the same one.
     seq: firstCount(attributes, ["event.sequence"]) ?? Math.round((record.start % 1) * 1_000),
     durationMs:
       record.spanId && record.end >= record.start ? Math.round(record.end - record.start) : loggedMs,
@@ -82,7 +82,7 @@ function madeId(record: TelemetryRecord, convention: Convention, tool: string): 
       tool,
     );
   const requestId = convention.name === "mcp" && text("jsonrpc.request.id");
-  // An MCP server's span is a child of its client's, so both come to one id wherever they arrive.
+  // An MCP server's span is a child of its client's span, so both get the same event id.
   return requestId
     ? hashOf(traceId, (isServer && parentSpanId) || spanId, requestId, tool)
     : hashOf(traceId, spanId);

@@ -22,7 +22,7 @@ export interface Reading {
 export class TelemetryReader {
   readonly #turns = new Turns();
 
-  /** Without a `project`, each service is its own. */
+  /** Without a `project`, each service name becomes one. */
   read(request: JsonObject, project?: string): Reading {
     const records = recordsOf(request);
     const rejected: string[] = [];

@@ -105,7 +105,7 @@ function attributesOf(list: unknown, depth = 0): JsonObject {
   return attributes;
 }
 
-/** Deeper than an input is kept, so that it is the cleaning that cuts it, and says so. */
+/** One level deeper than inputs are kept, so that `cleanEvent` makes the cut and marks it. */
 const MAX_DEPTH = LIMITS.inputDepth + 1;
 
 function valueOf(any: unknown, depth: number): unknown {

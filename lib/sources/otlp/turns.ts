@@ -16,11 +16,17 @@ interface ModelRequest {
 
 const familyOf = ({ traceId, parentSpanId }: TelemetryRecord) => parentSpanId && `${traceId} ${parentSpanId}`;
 
-/** No convention names a call's turn, and without it three parallel failures would look like a loop. */
+/**
+ * Works out each call's turn, which no convention records. Without it, three parallel failures would look
+ * like a loop.
+ */
 export class Turns {
   readonly #requests = new QuickLRU<string, ModelRequest[]>({ maxSize: REMEMBERED_PARENTS });
 
-  /** A call belongs to the last request to the model beside it, or else with the calls that it overlaps. */
+  /**
+   * A call's turn is the last model span with the same parent. Failing that, calls that overlap in time share
+   * a turn.
+   */
   assign(reports: readonly Report[], records: readonly TelemetryRecord[]): void {
     const modelSpans = group(records.filter(MODEL_SPAN.recognises), familyOf);
     const calls = group(reports, ({ record }) => familyOf(record));

@@ -5,7 +5,7 @@ import {
   PAST_KEPT_FOR,
   SPIKE_WINDOW,
 } from "../../../lib/alerts/rules/retry-spike";
-import { LEAST_LINGERING, spikeLevel } from "../../../lib/alerts/spike";
+import { MIN_LINGERING, spikeLevel } from "../../../lib/alerts/spike";
 import { EVALUATE_EVERY, nextState, type AlertState, type Level } from "../../../lib/alerts/states";
 import { DAY } from "../../../lib/core/durations";
 import type { Proportion } from "../../../lib/core/statistics";
@@ -98,7 +98,7 @@ function spikeRule({ retrying, conversations }: Windows, readPast: (tick: number
   let known: { tick: number; past: Proportion } | undefined;
   return (tick, isFiring) => {
     const hits = retrying[tick]!;
-    if (hits < LEAST_LINGERING) return "clear";
+    if (hits < MIN_LINGERING) return "clear";
     if (!known || (!isFiring && (tick - known.tick) * EVALUATE_EVERY >= PAST_KEPT_FOR))
       known = { tick, past: readPast(tick) };
     return spikeLevel({ hits, trials: conversations[tick]! }, known.past);
