@@ -16,7 +16,7 @@ export function callsPage({ title, none, failed }: { title: string; none: string
     needsData: true,
     async draw(view) {
       const only = failed && { failed };
-      const { calls, next, searchedBackTo } = await listCalls(view.db, { ...view.filter, ...only });
+      const { calls, next } = await listCalls(view.db, { ...view.filter, ...only });
       return {
         content: (
           <>
@@ -25,7 +25,7 @@ export function callsPage({ title, none, failed }: { title: string; none: string
             </Filters>
             <div className="card">
               {calls.length > 0 ? <CallList calls={calls} /> : <NoMatches none={none} />}
-              <Pager cursor={view.filter.cursor} next={next} searchedBackTo={searchedBackTo} />
+              <Pager cursor={view.filter.cursor} next={next} />
             </div>
           </>
         ),

@@ -21,9 +21,9 @@ export default projectPage({
     const { project, cursor } = filter;
     const [{ alerts, next }, rules, destinations, silences, deliveries] = await Promise.all([
       listAlerts(db, { ...filter, limit: 10 }),
-      listRules(db, project),
+      listRules(app.db, project),
       listDestinations(alertingOf(app), project),
-      listSilences(db, project, now),
+      listSilences(app.db, project, now),
       listDeliveries(db, project),
     ]);
     return {

@@ -3,7 +3,7 @@ import { ExportMenu } from "@/components/filters/export-menu";
 import { NoMatches } from "@/components/filters/no-matches";
 import { ToolTable } from "@/components/tools/tool-table";
 import { timelineOf } from "@/lib/store/queries/timeline";
-import { toolRows } from "@/lib/store/queries/tool-rows";
+import { toolRows } from "@/lib/pipeline/views/tool-rows";
 import { Filters } from "../_view/filters";
 import { projectPage, RANGE, SLICES } from "../_view/project-page";
 

@@ -132,13 +132,15 @@ onEachEngine("alerts", (store) => {
     const watch = watchedProject(store.db);
     await watch.converse(10, 1);
     await watch.pass();
-    watch.alerting.db = {
-      ...store.db,
-      query: (statement) =>
-        statement.sql.includes("verdicts")
-          ? Promise.reject(new Error("disk fault"))
-          : store.db.query(statement),
-    };
+    const { readModels, write } = store.db;
+    const failing = store.db.withPlugin({
+      transformQuery({ node }) {
+        if (JSON.stringify(node).includes("verdicts")) throw new Error("disk fault");
+        return node;
+      },
+      transformResult: async ({ result }) => result,
+    });
+    watch.alerting.db = Object.assign(failing, { reports: failing, readModels, write });
     await watch.pass(HOUR);
     await watch.pass(HOUR);
     expect(await watch.alerts()).toMatchObject([{ state: "firing" }]);

@@ -2,14 +2,11 @@ import { z } from "zod";
 import { CAUSES } from "../core/causes";
 import type { CallEvent } from "../core/event";
 import { eventSchema } from "./events";
-import { instant, nextCursor } from "./fields";
+import { nextCursor } from "./fields";
 
 export const callsAnswer = z.object({
   calls: z.array(eventSchema),
   next: nextCursor,
-  searchedBackTo: instant
-    .optional()
-    .describe("Set when a search stopped before the oldest call; `next` goes on from there."),
 });
 
 export const violationSchema = z.object({
@@ -32,7 +29,6 @@ export interface JudgedCall {
 export interface CallPage {
   calls: JudgedCall[];
   next: string | null;
-  searchedBackTo?: string;
 }
 
 export interface CallDetail extends JudgedCall {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { blameOf, FAILURE_CLASSES, isFault, type FailureClass } from "../core/classes";
 import { DAY, HOUR, MINUTE, SECOND } from "../core/durations";
 import { DEFAULT_PROJECT } from "../core/event";
 import { wellFormed } from "../core/text";
@@ -45,13 +46,14 @@ export const filterSchema = z.object({
   class: failureClass.optional().describe("only failures of this class"),
   blame: blame.optional().describe("only failures with this blame"),
   failed: flag.optional().describe("only failures, of any blame, flagged or not"),
+  fault: flag.optional().describe("only failures that count in the rate (true), or that do not (false)"),
   flagged: flag.optional().describe("only calls with (true) or without (false) is_error"),
   model: name.optional().describe("only calls by this model"),
   release: name.optional().describe("only calls of this release"),
   environment: name.optional().describe("only calls in this environment"),
   conversation: name.optional().describe("only this conversation"),
   field: freeText.optional().describe("only failures blamed on this input field, such as items[].sku"),
-  q: freeText.optional().describe("literal text to look for"),
+  q: freeText.trim().optional().describe("literal text to look for, in any case"),
   problem: name.optional().describe("only the failures of this finding or error group, by its id"),
   state: z
     .enum([...PROBLEM_STATES, "unresolved"], `must be one of ${PROBLEM_STATES.join(", ")}, unresolved`)
@@ -78,12 +80,26 @@ export type Filter = Omit<z.output<typeof filterSchema>, "from" | "to"> & { from
 /** A filter for a query that gives no pages. */
 export type Scope = Omit<Filter, "limit" | "cursor">;
 
+export type Labels = Pick<Scope, "model" | "release" | "environment">;
+
+/** The classes that a scope lets through, or undefined if it does not narrow them. */
+export function classesIn(scope: Pick<Scope, "class" | "blame" | "fault">): FailureClass[] | undefined {
+  if ((scope.class ?? scope.blame ?? scope.fault) === undefined) return undefined;
+  return FAILURE_CLASSES.filter(
+    (name) =>
+      (scope.class ?? name) === name &&
+      (scope.blame ?? blameOf(name)) === blameOf(name) &&
+      (scope.fault ?? isFault(name)) === isFault(name),
+  );
+}
+
 /** Reads filters from a query string's parameters. An empty one counts as absent. */
 export function parseFilter(params: Record<string, unknown>, now: number): Filter {
   const given = Object.fromEntries(Object.entries(params).filter(([, value]) => value !== ""));
   const resolved = filterSchema
     .transform(({ from, to, ...rest }) => ({
       ...rest,
+      q: rest.q || undefined,
       from: from === undefined ? undefined : resolveMoment(from, now),
       to: to === undefined ? undefined : resolveMoment(to, now),
     }))

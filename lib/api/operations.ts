@@ -16,12 +16,12 @@ import { toolsAnswer } from "./tools";
 const READ = { method: "GET", needs: "read" } as const;
 const LIST = { ...READ, exportable: true } as const;
 const CALL_FILTERS = [
-  ...["from", "to", "tool", "class", "blame", "failed", "model", "release", "environment"],
+  ...["from", "to", "tool", "class", "blame", "failed", "fault", "model", "release", "environment"],
   ...["conversation", "q", "limit", "cursor"],
 ] as const;
 const PROBLEM_FILTERS = [...CALL_FILTERS, "field", "problem", "state"] as const;
 /** A finding has a cause, and no class. */
-const FINDING_FILTERS = PROBLEM_FILTERS.filter((name) => name !== "class" && name !== "blame");
+const FINDING_FILTERS = PROBLEM_FILTERS.filter((name) => !["class", "blame", "fault"].includes(name));
 const brief = z.string().describe("Markdown, evidence included, for a bug report or a coding agent.");
 
 /** Every route of the JSON API. */

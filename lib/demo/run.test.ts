@@ -8,7 +8,7 @@ import { DAY, HOUR } from "../core/durations";
 import { openDatabase } from "../store/db/open";
 import { ingest } from "../store/ingest/ingest";
 import { listCalls } from "../store/queries/list-calls";
-import { listLoops } from "../store/queries/list-loops";
+import { listLoops } from "../pipeline/views/list-loops";
 import { MIGRATIONS, scratchSqlite } from "../store/testing/engines";
 import { runDemo } from "./run";
 

@@ -6,7 +6,7 @@ import { parseFilter } from "../api/filters";
 import { cleanupStep, upgradeStoredData } from "./cleanup";
 import { openDatabase } from "./db/open";
 import { ingest } from "./ingest/ingest";
-import { groupDetail } from "./queries/group-detail";
+import { groupDetail } from "../pipeline/views/group-detail";
 import { listGroups } from "./queries/list-groups";
 import { loadCalls } from "./load-calls";
 import { PROJECT_TABLES } from "./retention/delete-some";

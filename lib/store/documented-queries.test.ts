@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { raw } from "sql-template-tag";
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { blameOf, FAILURE_CLASSES } from "../core/classes";
 import { onEachEngine } from "./testing/engines";
@@ -26,7 +26,9 @@ onEachEngine("the manual's queries", (store) => {
       },
     );
     const [fields, [{ percent, ...rates }], loops] = await Promise.all(
-      queries.map((query) => store.db.query(raw(query.replace("'demo'", `'${project}'`)))),
+      queries.map(
+        async (query) => (await sql.raw(query.replace("'demo'", `'${project}'`)).execute(store.db)).rows,
+      ),
     );
     expect(fields).toEqual([
       { tool: "search", path: "/limit", cause: "wrong_type", conversations: 1, failures: 3 },

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { ApiError } from "../api/errors";
-import type { ApiKey, KeyKind, KeyRequest } from "../api/keys";
+import { keyRequest, type ApiKey, type KeyRequest } from "../api/keys";
 import { formatTime } from "../core/time";
 import type { Database } from "./db/database";
 import type { ApiKey as KeyRow } from "./generated/sqlite/client";
@@ -49,7 +49,7 @@ function toKey({ id, project, name, kind, createdAt, revokedAt }: KeyRow): ApiKe
     id,
     project,
     name,
-    kind: kind as KeyKind,
+    kind: keyRequest.shape.kind.parse(kind),
     createdAt: formatTime(Number(createdAt)),
     revokedAt: revokedAt === null ? null : formatTime(Number(revokedAt)),
   };

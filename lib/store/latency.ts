@@ -1,14 +1,16 @@
+import type { Row } from "./db/database";
+
+export type LatencyColumn = Extract<keyof Row<"rollups">, `d${number}`>;
+
 /**
  * Durations are kept as a histogram, because percentiles do not add up across buckets.
  * Bin 0 holds durations under 2 ms, each later bin is twice as wide, and the last has no end.
  */
 export const LATENCY_BINS = Array.from({ length: 20 }, (_unused, bin) => ({
-  column: `d${bin}` as const,
+  column: `d${bin}` as LatencyColumn,
   from: bin === 0 ? 0 : 2 ** bin,
   to: bin === 19 ? undefined : 2 ** (bin + 1),
 }));
-
-export type LatencyColumn = (typeof LATENCY_BINS)[number]["column"];
 
 export function latencyBinOf(durationMs: number): number {
   return Math.min(Math.floor(Math.log2(Math.max(durationMs, 1))), LATENCY_BINS.length - 1);

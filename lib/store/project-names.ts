@@ -1,17 +1,26 @@
-import sql from "sql-template-tag";
 import type { Reader } from "./db/database";
+import { countRows } from "./queries/filter";
 
 /** The projects that someone has set up, with a key, a rule or a destination, though they may have no calls. */
 export async function configuredProjects(db: Reader): Promise<string[]> {
-  const rows = await db.query<{ project: string }>(sql`
-    SELECT project FROM api_keys UNION SELECT project FROM alert_rules UNION SELECT project FROM alert_destinations
-    ORDER BY project`);
+  const rows = await db
+    .selectFrom("apiKeys")
+    .select("project")
+    .union(db.selectFrom("alertRules").select("project"))
+    .union(db.selectFrom("alertDestinations").select("project"))
+    .orderBy("project")
+    .execute();
   return rows.map(({ project }) => project);
 }
 
-export async function countProjects(db: Reader): Promise<number> {
-  const [row] = await db.query<{ projects: number }>(
-    sql`SELECT count(*) AS projects FROM projects p WHERE EXISTS (SELECT 1 FROM tools t WHERE t.project = p.name)`,
+export function countProjects(db: Reader): Promise<number> {
+  return countRows(
+    db
+      .selectFrom("projects")
+      .where((eb) =>
+        eb.exists(
+          eb.selectFrom("tools").select("tools.name").whereRef("tools.project", "=", "projects.name"),
+        ),
+      ),
   );
-  return row?.projects ?? 0;
 }

@@ -1,6 +1,6 @@
 import { GroupView } from "@/components/problems/group-view";
 import { blameOf } from "@/lib/core/classes";
-import { groupDetail } from "@/lib/store/queries/group-detail";
+import { groupDetail } from "@/lib/pipeline/views/group-detail";
 import { marksOf } from "../../_view/marks";
 import { ProblemChart } from "../../_view/problems";
 import { found, projectPage, RANGE } from "../../_view/project-page";

@@ -6,7 +6,7 @@ import { Figures } from "@/components/ui/figures";
 import { Go } from "@/components/ui/links";
 import { PAGES } from "@/lib/api/pages";
 import { plural } from "@/lib/core/text";
-import { loopDetail } from "@/lib/store/queries/loop-detail";
+import { loopDetail } from "@/lib/pipeline/views/loop-detail";
 import { found, projectPage } from "../../_view/project-page";
 
 export default projectPage({

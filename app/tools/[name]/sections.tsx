@@ -12,9 +12,10 @@ import { Columns, Empty, Panel, Part } from "@/components/ui/panel";
 import { Tabs } from "@/components/ui/tabs";
 import { Sentence } from "@/components/ui/text";
 import { SLICE_DIMENSIONS, type SeriesPoint } from "@/lib/api/charts";
+import { plural } from "@/lib/core/text";
 import { listFindings } from "@/lib/store/queries/list-findings";
 import { listGroups } from "@/lib/store/queries/list-groups";
-import { listLoops } from "@/lib/store/queries/list-loops";
+import { listLoops } from "@/lib/pipeline/views/list-loops";
 import { retryCosts } from "@/lib/store/queries/retry-costs";
 import { slices } from "@/lib/store/queries/slices";
 import { toolSchema } from "@/lib/store/queries/tool-schema";
@@ -80,12 +81,12 @@ export async function Schema({ view: { db, filter, id } }: Props) {
 
 export async function Comparison({ view: { db, filter, params, basis } }: Props) {
   const all = await Promise.all(
-    SLICE_DIMENSIONS.map(async (dimension) => ({ dimension, rows: await slices(db, filter, dimension) })),
+    SLICE_DIMENSIONS.map(async (dimension) => ({ dimension, ...(await slices(db, filter, dimension)) })),
   );
-  const recorded = all.filter(({ rows }) => rows.some(({ value }) => value !== null));
+  const recorded = all.filter((each) => each.slices.some(({ value }) => value !== null));
   const shown =
     recorded.find(({ dimension }) => dimension === params.by) ??
-    recorded.find(({ rows }) => rows.length > 1) ??
+    recorded.find(({ total }) => total > 1) ??
     recorded[0];
   if (!shown) return null;
   const tabs = recorded.map(({ dimension }) => ({
@@ -95,7 +96,13 @@ export async function Comparison({ view: { db, filter, params, basis } }: Props)
   }));
   return (
     <Panel title="Compare" flush actions={<Tabs label="Compare by" options={tabs} />}>
-      <SliceTable slices={shown.rows} dimension={shown.dimension} basis={basis} />
+      <SliceTable slices={shown.slices} dimension={shown.dimension} basis={basis} />
+      {shown.total > shown.slices.length && (
+        <p className="text-muted border-t px-4 py-2.5">
+          The latest {shown.slices.length} of {plural(shown.total, shown.dimension)}. Choose an earlier range
+          to see others.
+        </p>
+      )}
     </Panel>
   );
 }

@@ -88,12 +88,11 @@ function argumentsFor(names: FilterName[]) {
   );
 }
 
-function describe({ answer: { next, searchedBackTo }, count, table }: Page): string {
+function describe({ answer: { next }, count, table }: Page): string {
   return [
     count > 0
       ? table(LINE_WIDTH).replace(/ {2,}/g, " | ")
       : "Nothing matches. list_projects shows where there is data.",
-    searchedBackTo && `Searched back to ${searchedBackTo}.`,
     next && `For more, call again with cursor: ${next}`,
   ]
     .filter(Boolean)

@@ -86,7 +86,6 @@ function parseCount(text: string): number {
 function print({ answer, count, table }: Page, name: string, { json }: Options): void {
   if (json) return console.log(JSON.stringify(answer, null, 2));
   console.log(count > 0 ? table(process.stdout.columns ?? 200) : `No ${name} match.`);
-  if (answer.searchedBackTo) console.error(`Searched back to ${answer.searchedBackTo}.`);
   if (answer.next) console.error(`For more, add --cursor ${answer.next}`);
 }
 

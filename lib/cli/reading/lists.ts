@@ -12,7 +12,7 @@ import { formatTable, type Column } from "./terminal";
 
 /** One page of a list: the route's answer, and the same as a table. */
 export interface Page {
-  answer: { next?: string | null; searchedBackTo?: string };
+  answer: { next?: string | null };
   count: number;
   table(width: number): string;
 }

@@ -1,13 +1,12 @@
-import sql from "sql-template-tag";
+import { sql } from "kysely";
 import type { Alert, Resolution, RuleKind, Sighting } from "../../api/alerts";
 import type { Filter } from "../../api/filters";
 import type { Proportion } from "../../core/statistics";
 import { formatTime } from "../../core/time";
-import { deleteRows, putRows } from "../db/bulk";
-import type { Table } from "../db/table";
-import { all, equals } from "../db/clauses";
-import type { Reader, Transaction } from "../db/database";
+import type { Reader, Tables, Transaction } from "../db/database";
+import { deleteRows, upsertRows } from "../db/rows";
 import { cursorAt, positionOf } from "../queries/cursor";
+import { all } from "../queries/filter";
 
 export interface StoredAlert {
   id: string;
@@ -33,27 +32,7 @@ export interface StoredAlert {
   };
 }
 
-type AlertRow = Omit<StoredAlert, "details"> & { tool: string | null; details: string };
-
-const ALERTS: Table<AlertRow> = {
-  name: "alerts",
-  key: ["id"],
-  columns: {
-    id: "TEXT",
-    rule: "TEXT",
-    subject: "TEXT",
-    tool: "TEXT",
-    state: "TEXT",
-    startedAt: "BIGINT",
-    firedAt: "BIGINT",
-    clearSince: "BIGINT",
-    resolvedAt: "BIGINT",
-    notifiedAt: "BIGINT",
-    details: "TEXT",
-  },
-};
-
-const fromRow = (row: AlertRow): StoredAlert => ({
+const fromRow = ({ project, tool, ...row }: Tables["alerts"]): StoredAlert => ({
   ...row,
   details: JSON.parse(row.details) as StoredAlert["details"],
 });
@@ -77,9 +56,14 @@ export function toAlert(project: string, alert: StoredAlert): Alert {
 
 /** The pending and firing ones, oldest first. */
 export async function activeAlerts(db: Reader, project: string): Promise<StoredAlert[]> {
-  const rows = await db.query<AlertRow>(
-    sql`SELECT * FROM alerts WHERE project = ${project} AND state IN ('pending', 'firing') ORDER BY started_at, id`,
-  );
+  const rows = await db
+    .selectFrom("alerts")
+    .selectAll()
+    .where("project", "=", project)
+    .where("state", "in", ["pending", "firing"])
+    .orderBy("startedAt")
+    .orderBy("id")
+    .execute();
   return rows.map(fromRow);
 }
 
@@ -96,14 +80,21 @@ export async function listAlerts(
 ): Promise<{ alerts: Alert[]; next: string | null }> {
   const { project, from, to, limit } = filter;
   const after = positionOf(filter.cursor);
-  const rows = await db.query<AlertRow>(sql`
-    SELECT * FROM alerts WHERE ${all(
-      sql`project = ${project}`,
-      equals("tool", filter.tool),
-      from !== undefined && sql`(resolved_at IS NULL OR resolved_at >= ${from})`,
-      to !== undefined && sql`started_at < ${to}`,
-      after && sql`(started_at, id) < (${after.at}, ${after.id})`,
-    )} ORDER BY started_at DESC, id DESC LIMIT ${limit + 1}`);
+  const rows = await db
+    .selectFrom("alerts")
+    .selectAll()
+    .where((eb) =>
+      all(
+        eb.and({ project, tool: filter.tool }),
+        from !== undefined && eb("resolvedAt", "is", null).or("resolvedAt", ">=", from),
+        to !== undefined && eb("startedAt", "<", to),
+        after && sql<boolean>`(started_at, id) < (${after.at}, ${after.id})`,
+      ),
+    )
+    .orderBy("startedAt", "desc")
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     alerts: rows.slice(0, limit).map((row) => toAlert(project, fromRow(row))),
@@ -117,15 +108,15 @@ export async function saveAlerts(
   alerts: StoredAlert[],
   dropped: string[],
 ): Promise<void> {
-  await putRows(
-    tx,
-    ALERTS,
-    project,
-    alerts.map((alert) => ({ ...alert, tool: alert.details.tool, details: JSON.stringify(alert.details) })),
-  );
+  const rows = alerts.map((alert) => ({
+    ...alert,
+    tool: alert.details.tool,
+    details: JSON.stringify(alert.details),
+  }));
+  await upsertRows(tx, "alerts", project, rows, { key: ["id"] });
   await deleteRows(
     tx,
-    ALERTS,
+    "alerts",
     project,
     dropped.map((id) => ({ id })),
   );

@@ -1,7 +1,7 @@
-import sql from "sql-template-tag";
-import type { DestinationKind, RuleRequest } from "../../api/alerts";
+import { z } from "zod";
+import { DESTINATION_KINDS, type DestinationKind, type RuleRequest } from "../../api/alerts";
 import { ApiError } from "../../api/errors";
-import type { Database, Reader } from "../db/database";
+import type { Database } from "../db/database";
 import { encryptRow, keyToEncryptWith, type KeySource, type SecretColumns } from "./secrets";
 
 /** It must never be part of an answer. */
@@ -10,8 +10,11 @@ export interface DestinationRow extends SecretColumns {
   kind: DestinationKind;
 }
 
-export function storedDestinations(db: Reader, project: string): Promise<DestinationRow[]> {
-  return db.query(sql`SELECT * FROM alert_destinations WHERE project = ${project} ORDER BY name, id`);
+export async function storedDestinations(db: Database, project: string): Promise<DestinationRow[]> {
+  const rows = await db.readModels(({ alertDestination }) =>
+    alertDestination.findMany({ where: { project }, orderBy: [{ name: "asc" }, { id: "asc" }] }),
+  );
+  return rows.map((row) => ({ ...row, kind: z.enum(DESTINATION_KINDS).parse(row.kind) }));
 }
 
 export async function storeDestination(

@@ -1,7 +1,8 @@
-import sql, { type Sql } from "sql-template-tag";
+import type { Expression } from "kysely";
 import type { Database } from "../db/database";
+import { eb, type Condition } from "../queries/filter";
 
-/** Keeps every notice from a destination until `until`, on every server. */
+/** Pauses every notification to a destination until `until`, on every server. */
 export async function holdDestination(
   db: Database,
   destination: string,
@@ -9,13 +10,21 @@ export async function holdDestination(
   now: number,
 ): Promise<void> {
   await db.write(async (tx) => {
-    await tx.execute(sql`DELETE FROM destination_holds WHERE ends_at <= ${now}`);
-    await tx.execute(sql`
-      INSERT INTO destination_holds (destination, ends_at) VALUES (${destination}, ${until})
-      ON CONFLICT (destination) DO UPDATE SET ends_at = excluded.ends_at
-      WHERE destination_holds.ends_at < excluded.ends_at`);
+    await tx.deleteFrom("destinationHolds").where("endsAt", "<=", now).execute();
+    await tx
+      .insertInto("destinationHolds")
+      .values({ destination, endsAt: until })
+      .onConflict((conflict) =>
+        conflict
+          .column("destination")
+          .doUpdateSet({ endsAt: until })
+          .where("destinationHolds.endsAt", "<", until),
+      )
+      .execute();
   });
 }
 
-export const isNotHeld = (destination: Sql, now: number): Sql =>
-  sql`NOT EXISTS (SELECT 1 FROM destination_holds h WHERE h.destination = ${destination} AND h.ends_at > ${now})`;
+export function isNotHeld(destination: Expression<string> | string, now: number): Condition {
+  const holds = eb.selectFrom("destinationHolds as h").select("h.endsAt");
+  return eb.not(eb.exists(holds.where("h.destination", "=", destination).where("h.endsAt", ">", now)));
+}

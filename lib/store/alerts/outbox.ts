@@ -1,25 +1,15 @@
-import sql, { join } from "sql-template-tag";
 import type { Alert, Delivery } from "../../api/alerts";
 import { hashOf } from "../../core/ids";
 import { formatTime } from "../../core/time";
-import type { Database, Reader, Transaction } from "../db/database";
+import type { Database, Reader, Tables, Transaction } from "../db/database";
 import { isNotHeld } from "./holds";
 
-export interface DeliveryRow extends Pick<
-  Delivery,
-  "id" | "alert" | "destination" | "event" | "state" | "attempts" | "error"
-> {
-  project: string;
-  createdAt: number;
-  nextAt: number;
-  /** The `Alert` as JSON. */
-  notice: string;
-}
+export type DeliveryRow = Tables["alertDeliveries"];
 
 const LISTED = 100;
-const DUE_OF_A_DESTINATION = 20;
+const DUE_PER_DESTINATION = 20;
 
-/** Queues a notice of the alert's state for each destination. */
+/** Queues a notification of the alert's state for each destination. */
 export async function enqueue(
   tx: Transaction,
   alert: Alert,
@@ -28,35 +18,71 @@ export async function enqueue(
 ): Promise<void> {
   if (destinations.length === 0) return;
   const { project, id, state } = alert;
-  const rows = destinations.map(
-    (destination) =>
-      sql`(${project}, ${`msg_${hashOf(project, id, destination, state)}`}, ${id}, ${destination}, ${state}, 'waiting', 0, ${now}, ${now}, ${JSON.stringify(alert)})`,
-  );
-  await tx.execute(sql`
-    INSERT INTO alert_deliveries (project, id, alert, destination, event, state, attempts, created_at, next_at, notice)
-    VALUES ${join(rows)} ON CONFLICT (project, id) DO NOTHING`);
+  const event = state === "resolved" ? "resolved" : "firing";
+  const notification = {
+    project,
+    alert: id,
+    event,
+    state: "waiting",
+    attempts: 0,
+    createdAt: now,
+    nextAt: now,
+    notice: JSON.stringify(alert),
+  } as const;
+  await tx
+    .insertInto("alertDeliveries")
+    .values(
+      destinations.map((destination) => ({
+        ...notification,
+        destination,
+        id: `msg_${hashOf(project, id, destination, state)}`,
+      })),
+    )
+    .onConflict((conflict) => conflict.columns(["project", "id"]).doNothing())
+    .execute();
 }
 
-/** The destinations that a notice of the alert's firing was queued for. */
+/** The destinations that a notification of the alert's firing was queued for. */
 export async function toldOf(db: Reader, { project, id }: Alert): Promise<string[]> {
-  const rows = await db.query<{ destination: string }>(
-    sql`SELECT destination FROM alert_deliveries WHERE project = ${project} AND alert = ${id} AND event = 'firing'`,
-  );
+  const rows = await db
+    .selectFrom("alertDeliveries")
+    .select("destination")
+    .where((eb) => eb.and({ project, alert: id, event: "firing" }))
+    .execute();
   return rows.map(({ destination }) => destination);
 }
 
 /** The oldest few of each destination. A resolution waits for its firing, or PagerDuty would keep the incident open. */
 export function dueDeliveries(db: Reader, now: number): Promise<DeliveryRow[]> {
-  return db.query(sql`
-    SELECT * FROM (
-      SELECT d.*, row_number() OVER (PARTITION BY d.destination ORDER BY d.next_at, d.id) AS place
-      FROM alert_deliveries d
-      WHERE d.state = 'waiting' AND d.next_at <= ${now} AND ${isNotHeld(sql`d.destination`, now)}
-        AND (d.event = 'firing' OR NOT EXISTS (
-        SELECT 1 FROM alert_deliveries f
-        WHERE f.project = d.project AND f.alert = d.alert AND f.destination = d.destination
-          AND f.event = 'firing' AND f.state = 'waiting'))
-    ) due WHERE place <= ${DUE_OF_A_DESTINATION} ORDER BY place`);
+  const due = db
+    .selectFrom("alertDeliveries as d")
+    .selectAll("d")
+    .select(({ fn }) =>
+      fn
+        .agg<number>("row_number")
+        .over((over) => over.partitionBy("d.destination").orderBy("d.nextAt").orderBy("d.id"))
+        .as("place"),
+    )
+    .where("d.state", "=", "waiting")
+    .where("d.nextAt", "<=", now)
+    .where(({ ref }) => isNotHeld(ref("d.destination"), now))
+    .where((eb) => {
+      const unsentFiring = eb
+        .selectFrom("alertDeliveries as f")
+        .select("f.id")
+        .whereRef("f.project", "=", "d.project")
+        .whereRef("f.alert", "=", "d.alert")
+        .whereRef("f.destination", "=", "d.destination")
+        .where("f.event", "=", "firing")
+        .where("f.state", "=", "waiting");
+      return eb("d.event", "=", "firing").or(eb.not(eb.exists(unsentFiring)));
+    });
+  return db
+    .selectFrom(due.as("due"))
+    .selectAll()
+    .where("place", "<=", DUE_PER_DESTINATION)
+    .orderBy("place")
+    .execute();
 }
 
 /** Counts an attempt and keeps other servers off until `until`. False if one of them was first, or the destination is held. */
@@ -66,13 +92,15 @@ export async function claimDelivery(
   until: number,
   now: number,
 ): Promise<boolean> {
-  const claimed = await db.write((tx) =>
-    tx.execute(sql`
-      UPDATE alert_deliveries SET attempts = attempts + 1, next_at = ${until}
-      WHERE project = ${project} AND id = ${id} AND attempts = ${attempts} AND state = 'waiting'
-        AND ${isNotHeld(sql`${destination}`, now)}`),
+  const { numUpdatedRows } = await db.write((tx) =>
+    tx
+      .updateTable("alertDeliveries")
+      .set({ attempts: attempts + 1, nextAt: until })
+      .where((eb) => eb.and({ project, id, attempts, state: "waiting" }))
+      .where(isNotHeld(destination, now))
+      .executeTakeFirst(),
   );
-  return claimed > 0;
+  return numUpdatedRows > 0;
 }
 
 export async function recordAttempt(
@@ -81,25 +109,33 @@ export async function recordAttempt(
   { state, nextAt, error }: Pick<DeliveryRow, "state" | "nextAt" | "error">,
 ): Promise<void> {
   await db.write((tx) =>
-    tx.execute(sql`
-      UPDATE alert_deliveries SET state = ${state}, next_at = ${nextAt}, error = ${error}
-      WHERE project = ${project} AND id = ${id} AND state = 'waiting'`),
+    tx
+      .updateTable("alertDeliveries")
+      .set({ state, nextAt, error })
+      .where((eb) => eb.and({ project, id, state: "waiting" }))
+      .execute(),
   );
 }
 
 /** All that are waiting, and the latest that failed and that were delivered, newest first. */
 export async function listDeliveries(db: Reader, project: string): Promise<Delivery[]> {
-  const inState = (state: Delivery["state"]) => sql`
-    SELECT id, alert, destination, event, state, attempts, created_at, next_at, error FROM alert_deliveries
-    WHERE project = ${project} AND state = ${state}`;
-  const latest = sql`ORDER BY created_at DESC, id LIMIT ${LISTED}`;
-  const rows = await db.query<Omit<DeliveryRow, "project" | "notice"> & { heldUntil: number | null }>(sql`
-    SELECT d.*, h.ends_at AS held_until FROM (
-      ${inState("waiting")}
-      UNION ALL SELECT * FROM (${inState("failed")} ${latest}) failed
-      UNION ALL SELECT * FROM (${inState("delivered")} ${latest}) delivered
-    ) d LEFT JOIN destination_holds h ON h.destination = d.destination
-    ORDER BY d.created_at DESC, d.id`);
+  const inState = (state: Delivery["state"]) =>
+    db
+      .selectFrom("alertDeliveries")
+      .select(["id", "alert", "destination", "event", "state", "attempts", "createdAt", "nextAt", "error"])
+      .where((eb) => eb.and({ project, state }));
+  const latest = (state: Delivery["state"]) =>
+    db
+      .selectFrom(inState(state).orderBy("createdAt", "desc").orderBy("id").limit(LISTED).as("latest"))
+      .selectAll();
+  const rows = await db
+    .selectFrom(inState("waiting").unionAll(latest("failed")).unionAll(latest("delivered")).as("d"))
+    .leftJoin("destinationHolds as h", "h.destination", "d.destination")
+    .selectAll("d")
+    .select("h.endsAt as heldUntil")
+    .orderBy("d.createdAt", "desc")
+    .orderBy("d.id")
+    .execute();
   return rows.map(({ createdAt, nextAt, heldUntil, ...delivery }) => ({
     ...delivery,
     createdAt: formatTime(createdAt),

@@ -1,4 +1,3 @@
-import sql from "sql-template-tag";
 import type { Reader, Transaction } from "../db/database";
 
 export interface Round {
@@ -9,9 +8,11 @@ export interface Round {
 }
 
 export async function lastRound(db: Reader, project: string): Promise<Round> {
-  const [row] = await db.query<{ evaluatedAt: number; errors: string }>(
-    sql`SELECT evaluated_at, errors FROM alert_rounds WHERE project = ${project}`,
-  );
+  const row = await db
+    .selectFrom("alertRounds")
+    .selectAll()
+    .where("project", "=", project)
+    .executeTakeFirst();
   return { evaluatedAt: row?.evaluatedAt ?? 0, errors: JSON.parse(row?.errors ?? "{}") as Round["errors"] };
 }
 
@@ -22,20 +23,33 @@ export async function claimRound(
   previous: Round,
   round: Round,
 ): Promise<boolean> {
-  const claimed = await tx.execute(sql`
-    INSERT INTO alert_rounds (project, evaluated_at, errors)
-    VALUES (${project}, ${round.evaluatedAt}, ${JSON.stringify(round.errors)})
-    ON CONFLICT (project) DO UPDATE SET evaluated_at = excluded.evaluated_at, errors = excluded.errors
-    WHERE alert_rounds.evaluated_at = ${previous.evaluatedAt}`);
-  return claimed > 0;
+  const row = { evaluatedAt: round.evaluatedAt, errors: JSON.stringify(round.errors) };
+  const claimed = await tx
+    .insertInto("alertRounds")
+    .values({ project, ...row })
+    .onConflict((conflict) =>
+      conflict.column("project").doUpdateSet(row).where("alertRounds.evaluatedAt", "=", previous.evaluatedAt),
+    )
+    .returning("project")
+    .execute();
+  return claimed.length > 0;
 }
 
 /** The projects that have something to evaluate: data since `since`, a rule of their own, an active alert or an error. */
 export async function watchedProjects(db: Reader, since: number): Promise<string[]> {
-  const rows = await db.query<{ project: string }>(sql`
-    SELECT name AS project FROM projects p WHERE received_at >= ${since}
-      OR EXISTS (SELECT 1 FROM alerts a WHERE a.project = p.name AND a.state IN ('pending', 'firing'))
-    UNION SELECT project FROM alert_rules
-    UNION SELECT project FROM alert_rounds WHERE errors <> '{}'`);
+  const rows = await db
+    .selectFrom("projects")
+    .select("name as project")
+    .where((eb) => {
+      const active = eb
+        .selectFrom("alerts")
+        .select("id")
+        .whereRef("alerts.project", "=", "projects.name")
+        .where("state", "in", ["pending", "firing"]);
+      return eb("receivedAt", ">=", since).or(eb.exists(active));
+    })
+    .union(db.selectFrom("alertRules").select("project"))
+    .union(db.selectFrom("alertRounds").select("project").where("errors", "<>", "{}"))
+    .execute();
   return rows.map(({ project }) => project);
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import sql from "sql-template-tag";
 import {
   BUILT_IN_RULE,
   ENVIRONMENT_DESTINATION,
@@ -11,8 +10,7 @@ import {
 import { ApiError } from "../../api/errors";
 import { hashOf } from "../../core/ids";
 import { formatTime } from "../../core/time";
-import type { Database, Reader } from "../db/database";
-import { WriteConflict } from "../db/errors";
+import type { Database } from "../db/database";
 import { storedDestinations } from "./destinations";
 import { lastRound } from "./rounds";
 
@@ -24,16 +22,19 @@ interface RuleRow {
   /** The `RuleRequest` as JSON. */
   settings: string;
   /** Null for the built-in rule until it is changed: it has no row till then. */
-  createdAt: number | null;
+  createdAt: bigint | number | null;
 }
 
-async function ruleRows(db: Reader, project: string): Promise<RuleRow[]> {
-  const rows = await db.query<RuleRow>(
-    sql`SELECT id, settings, created_at FROM alert_rules WHERE project = ${project} ORDER BY created_at, id`,
+const builtInSettings = (project: string): string =>
+  JSON.stringify(ruleRequest.parse({ project, kind: "retry_spike", name: "Retry spike" }));
+
+async function ruleRows(db: Database, project: string): Promise<RuleRow[]> {
+  const rows = await db.readModels(({ alertRule }) =>
+    alertRule.findMany({ where: { project }, orderBy: [{ createdAt: "asc" }, { id: "asc" }] }),
   );
   const builtIn = rows.find(({ id }) => id === BUILT_IN_RULE) ?? {
     id: BUILT_IN_RULE,
-    settings: JSON.stringify(ruleRequest.parse({ project, kind: "retry_spike", name: "Retry spike" })),
+    settings: builtInSettings(project),
     createdAt: null,
   };
   return [builtIn, ...rows.filter((row) => row !== builtIn)];
@@ -44,13 +45,13 @@ function toRule({ id, settings, createdAt }: RuleRow, error: string | null = nul
     ...(JSON.parse(settings) as RuleRequest),
     id,
     revision: hashOf(settings),
-    createdAt: createdAt === null ? null : formatTime(createdAt),
+    createdAt: createdAt === null ? null : formatTime(Number(createdAt)),
     error,
   };
 }
 
 /** A project's rules, the built-in one first. */
-export async function listRules(db: Reader, project: string): Promise<AlertRule[]> {
+export async function listRules(db: Database, project: string): Promise<AlertRule[]> {
   const rows = await ruleRows(db, project);
   const { errors } = await lastRound(db, project);
   return rows.map((row) => toRule(row, errors[row.id]));
@@ -61,7 +62,7 @@ export async function createRule(db: Database, request: RuleRequest, now: number
     throw new ApiError(400, `A project may have ${MAX_RULES} alert rules at most.`);
   await checkDestinations(db, request);
   const row = { id: randomUUID(), settings: JSON.stringify(request), createdAt: now };
-  await db.write((tx) => tx.execute(insertion(request.project, row)));
+  await db.writeModels(({ alertRule }) => alertRule.create({ data: { ...row, project: request.project } }));
   return toRule(row);
 }
 
@@ -96,7 +97,7 @@ export function switchRule(
   }));
 }
 
-/** Stores what `change` makes of the rule, unless another writer came between: then `change` sees that one's work. */
+/** Stores what `change` makes of the rule. Of two writers at once, the second sees the first one's work. */
 function changeRule(
   db: Database,
   project: string,
@@ -104,26 +105,20 @@ function changeRule(
   now: number,
   change: (row: RuleRow) => RuleRequest,
 ): Promise<AlertRule> {
-  return db.write(async (tx) => {
-    const before = (await ruleRows(tx, project)).find((row) => row.id === id);
+  const where = { project_id: { project, id } };
+  return db.writeModels(async ({ alertRule }) => {
+    // Either write locks the row until the commit.
+    if (id === BUILT_IN_RULE) {
+      const create = { project, id, settings: builtInSettings(project), createdAt: now };
+      await alertRule.upsert({ where, create, update: { createdAt: { increment: 0 } } });
+    } else await alertRule.updateMany({ where: { project, id }, data: { createdAt: { increment: 0 } } });
+    const before = await alertRule.findUnique({ where });
     if (!before) throw noSuchRule();
-    const after = { id, settings: JSON.stringify(change(before)), createdAt: before.createdAt ?? now };
-    const changed = await tx.execute(
-      before.createdAt === null
-        ? insertion(project, after)
-        : sql`UPDATE alert_rules SET settings = ${after.settings}
-            WHERE project = ${project} AND id = ${id} AND settings = ${before.settings}`,
-    );
-    if (changed === 0) throw new WriteConflict();
-    return toRule(after);
+    return toRule(await alertRule.update({ where, data: { settings: JSON.stringify(change(before)) } }));
   });
 }
 
-const insertion = (project: string, { id, settings, createdAt }: RuleRow) => sql`
-  INSERT INTO alert_rules (project, id, settings, created_at) VALUES (${project}, ${id}, ${settings}, ${createdAt})
-  ON CONFLICT (project, id) DO NOTHING`;
-
-async function checkDestinations(db: Reader, { project, destinations }: RuleRequest): Promise<void> {
+async function checkDestinations(db: Database, { project, destinations }: RuleRequest): Promise<void> {
   const known = [ENVIRONMENT_DESTINATION, ...(await storedDestinations(db, project)).map(({ id }) => id)];
   const unknown = destinations?.find((destination) => !known.includes(destination));
   if (unknown !== undefined)

@@ -1,5 +1,4 @@
 // A destination's URL and secret are encrypted under a key that the database, and so a backup, never holds.
-import sql from "sql-template-tag";
 import { ApiError } from "../../api/errors";
 import { plural } from "../../core/text";
 import type { Database, Reader } from "../db/database";
@@ -49,8 +48,9 @@ export function whyUnreadable(keys: KeySource): string {
     : `The secret key in ${keys.place} is not the one that it was encrypted with.`;
 }
 
+// Through Kysely, since every start reads them and loading Prisma would slow it down.
 const allRows = (db: Reader): Promise<SecretColumns[]> =>
-  db.query(sql`SELECT project, id, url, secret, encrypted FROM alert_destinations ORDER BY project, id`);
+  db.selectFrom("alertDestinations").selectAll().orderBy("project").orderBy("id").execute();
 
 const askForKey = ({ place }: KeySource): string =>
   `Set ${place} to 32 or more random characters, such as from \`openssl rand -hex 32\`, and start toolfault again.`;
@@ -92,9 +92,12 @@ export async function encryptStoredSecrets(db: Database, keys: KeySource): Promi
   const key = await keyToEncryptWith(db, keys);
   await db.write(async (tx) => {
     for (const { project, id, url, encrypted } of plain.map((row) => encryptRow(key, row))) {
-      await tx.execute(sql`
-        UPDATE alert_destinations SET url = ${url}, secret = NULL, encrypted = ${encrypted}
-        WHERE project = ${project} AND id = ${id} AND encrypted IS NULL`);
+      await tx
+        .updateTable("alertDestinations")
+        .set({ url, secret: null, encrypted })
+        .where((eb) => eb.and({ project, id }))
+        .where("encrypted", "is", null)
+        .execute();
     }
     await requestWipe(tx);
   });

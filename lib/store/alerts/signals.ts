@@ -1,9 +1,10 @@
-import sql, { raw } from "sql-template-tag";
+import { sql, type NotNull } from "kysely";
 import type { Cause } from "../../core/causes";
 import { FAILURE_CLASSES, isFault } from "../../core/classes";
 import type { Proportion } from "../../core/statistics";
-import { oneOf, total, within } from "../db/clauses";
 import type { Reader } from "../db/database";
+import { isIn, total } from "../db/rows";
+import { all, eb, oneIf, within } from "../queries/filter";
 import type { Span } from "../time-buckets";
 
 // What alert rules read. Calls whose times are estimated never count.
@@ -15,9 +16,13 @@ export async function retriedTools(
   span: Span,
   least: number,
 ): Promise<string[]> {
-  const rows = await db.query<{ tool: string }>(sql`
-    SELECT tool FROM verdicts WHERE project = ${project} AND ${within("at", span)} AND is_retry
-    GROUP BY tool HAVING count(DISTINCT conversation) >= ${least}`);
+  const rows = await db
+    .selectFrom("verdicts as v")
+    .select("v.tool")
+    .where(all(eb("v.project", "=", project), within(eb.ref("v.at"), span), eb.ref("v.isRetry")))
+    .groupBy("v.tool")
+    .having(eb.fn.count("v.conversation").distinct(), ">=", least)
+    .execute();
   return rows.map(({ tool }) => tool);
 }
 
@@ -37,16 +42,27 @@ export async function retryingConversations(
   span: Span,
   { most, end, width }: RetrySample,
 ): Promise<Proportion> {
-  const [counts] = await db.query<Proportion>(sql`
-    SELECT ${total("retried")} AS hits, count(*) AS trials FROM (
-      SELECT max(CASE WHEN v.is_retry THEN 1 ELSE 0 END) AS retried FROM (
-        SELECT id, conversation, at_estimated, at - (at - ${span.from}) % ${width} AS stretch FROM calls
-        WHERE project = ${project} AND tool = ${tool} AND ${within("at", span)}
-        ORDER BY at ${raw(end === "oldest" ? "ASC" : "DESC")} LIMIT ${most}
-      ) c LEFT JOIN verdicts v ON v.project = ${project} AND v.id = c.id
-      WHERE NOT c.at_estimated GROUP BY c.conversation, c.stretch
-    ) conversations`);
-  return counts ?? { hits: 0, trials: 0 };
+  const calls = db
+    .selectFrom("calls as c")
+    .select([
+      "id",
+      "conversation",
+      "atEstimated",
+      sql<number>`at - (at - ${span.from}) % ${width}`.as("stretch"),
+    ])
+    .where(all(eb.and({ "c.project": project, "c.tool": tool }), within(eb.ref("c.at"), span)))
+    .orderBy("at", end === "oldest" ? "asc" : "desc")
+    .limit(most);
+  const conversations = db
+    .selectFrom(calls.as("c"))
+    .leftJoin("verdicts as v", (join) => join.on("v.project", "=", project).onRef("v.id", "=", "c.id"))
+    .select(eb.fn.max(oneIf(eb.ref("v.isRetry"))).as("retried"))
+    .where("c.atEstimated", "=", false)
+    .groupBy(["c.conversation", "c.stretch"]);
+  return db
+    .selectFrom(conversations.as("conversations"))
+    .select(({ fn, ref }) => [total(ref("retried")).as("hits"), fn.countAll<number>().as("trials")])
+    .executeTakeFirstOrThrow();
 }
 
 const FAULTS = FAILURE_CLASSES.filter(isFault);
@@ -59,23 +75,41 @@ export async function commonestError(
   tool: string,
   span: Span,
 ): Promise<string | null> {
-  const [row] = await db.query<{ template: string }>(sql`
-    SELECT p.template FROM (
-      SELECT group_id FROM verdicts
-      WHERE project = ${project} AND tool = ${tool} AND ${within("at", span)} AND ${oneOf("(class || '')", FAULTS)}
-      ORDER BY at DESC LIMIT ${LATEST_FAULTS}
-    ) v CROSS JOIN problems p WHERE p.project = ${project} AND p.id = v.group_id
-    GROUP BY p.template ORDER BY count(*) DESC, p.template LIMIT 1`);
+  const faults = db
+    .selectFrom("verdicts as v")
+    .select("v.groupId")
+    .where(all(eb.and({ "v.project": project, "v.tool": tool }), within(eb.ref("v.at"), span)))
+    // `|| ''` keeps the planner on the index of tools, and off that of classes.
+    .where(isIn(sql<string>`(v.class || '')`, FAULTS))
+    .orderBy("v.at", "desc")
+    .limit(LATEST_FAULTS);
+  const row = await db
+    .selectFrom(faults.as("v"))
+    .crossJoin("problems as p")
+    .select("p.template")
+    .where("p.project", "=", project)
+    .whereRef("p.id", "=", "v.groupId")
+    .groupBy("p.template")
+    .orderBy(eb.fn.countAll(), "desc")
+    .orderBy("p.template")
+    .limit(1)
+    .executeTakeFirst();
   return row?.template ?? null;
 }
 
 /** The loops of at least `turns` that had a fault in the span and began after `begunAfter`, longest first. */
 export function longLoops(db: Reader, project: string, span: Span, turns: number, begunAfter: number) {
-  return db.query<{ id: string; tool: string; turns: number }>(sql`
-    SELECT id, tool, turns FROM runs
-    WHERE project = ${project} AND is_loop = ${true} AND started_at >= ${begunAfter}
-      AND ${within("last_fault_at", span)} AND turns >= ${turns} AND NOT at_estimated
-    ORDER BY turns DESC, id LIMIT 1000`);
+  return db
+    .selectFrom("runs as run")
+    .select(["id", "tool", "turns"])
+    .where(eb.and({ "run.project": project, "run.isLoop": true, "run.atEstimated": false }))
+    .where("startedAt", ">=", begunAfter)
+    .where(within(eb.ref("run.lastFaultAt"), span))
+    .where("turns", ">=", turns)
+    .orderBy("turns", "desc")
+    .orderBy("id")
+    .limit(1000)
+    .execute();
 }
 
 export interface RecentFinding {
@@ -97,26 +131,55 @@ export function recentFindings(
   span: Span,
   rule: string,
 ): Promise<RecentFinding[]> {
-  const ofProblem = sql`pc.project = p.project AND pc.problem = p.id`;
-  return db.query(sql`
-    SELECT p.id, p.tool, p.cause, p.path,
-      (SELECT min(pc.at) FROM problem_calls pc WHERE ${ofProblem}) AS first_at,
-      CASE WHEN t.state = 'resolved' THEN t.changed_at END AS resolved_at,
-      (SELECT max(a.fired_at) FROM alerts a WHERE a.project = p.project AND a.rule = ${rule} AND a.subject = p.id) AS fired_at
-    FROM problems p LEFT JOIN triage t ON t.project = p.project AND t.problem = p.id
-    WHERE p.project = ${project} AND p.kind = 'finding' AND coalesce(t.state, 'open') <> 'muted' AND EXISTS (
-      SELECT 1 FROM problem_calls pc CROSS JOIN calls c
-      WHERE ${ofProblem} AND ${within("pc.at", span)} AND (t.state IS NULL OR t.state = 'open' OR pc.at > t.changed_at)
-        AND c.project = pc.project AND c.id = pc.id AND NOT c.at_estimated)`);
+  const failures = eb
+    .selectFrom("problemCalls as own")
+    .whereRef("own.project", "=", "p.project")
+    .whereRef("own.problem", "=", "p.id");
+  const recentFailures = failures
+    .crossJoin("calls as c")
+    .select("own.id")
+    .where(({ ref }) => within(ref("own.at"), span))
+    .where(sql<boolean>`(coalesce(t.state, 'open') = 'open' OR own.at > t.changed_at)`)
+    .whereRef("c.project", "=", "own.project")
+    .whereRef("c.id", "=", "own.id")
+    .where("c.atEstimated", "=", false);
+  const alerts = eb
+    .selectFrom("alerts as a")
+    .whereRef("a.project", "=", "p.project")
+    .where("a.rule", "=", rule)
+    .whereRef("a.subject", "=", "p.id");
+  return db
+    .selectFrom("problems as p")
+    .leftJoin("triage as t", (join) =>
+      join.onRef("t.project", "=", "p.project").onRef("t.problem", "=", "p.id"),
+    )
+    .select((row) => [
+      "p.id",
+      "p.tool",
+      "p.cause",
+      "p.path",
+      failures.select(({ fn }) => fn.min("own.at").as("at")).as("firstAt"),
+      row.case().when("t.state", "=", "resolved").then(row.ref("t.changedAt")).end().as("resolvedAt"),
+      alerts.select(({ fn }) => fn.max("a.firedAt").as("at")).as("firedAt"),
+    ])
+    .where(eb.and({ "p.project": project, "p.kind": "finding" }))
+    .where((row) => row("t.state", "is", null).or("t.state", "<>", "muted"))
+    .where(eb.exists(recentFailures))
+    .$narrowType<{ cause: NotNull; path: NotNull; firstAt: NotNull }>()
+    .execute();
 }
 
 /** When the project last got a new call, and the time of each tool's latest. */
 export async function lastData(db: Reader, project: string) {
-  const [received] = await db.query<{ receivedAt: number }>(
-    sql`SELECT received_at FROM projects WHERE name = ${project}`,
-  );
-  const tools = await db.query<{ name: string; lastAt: number }>(
-    sql`SELECT name, last_at FROM tools WHERE project = ${project}`,
-  );
+  const received = await db
+    .selectFrom("projects")
+    .select("receivedAt")
+    .where("name", "=", project)
+    .executeTakeFirst();
+  const tools = await db
+    .selectFrom("tools")
+    .select(["name", "lastAt"])
+    .where("project", "=", project)
+    .execute();
   return { receivedAt: received?.receivedAt ?? 0, tools };
 }

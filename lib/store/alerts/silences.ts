@@ -1,18 +1,21 @@
 import { randomUUID } from "node:crypto";
-import sql from "sql-template-tag";
 import type { Silence, SilenceRequest } from "../../api/alerts";
 import { ApiError } from "../../api/errors";
 import { MINUTE } from "../../core/durations";
 import { formatTime } from "../../core/time";
-import type { Database, Reader } from "../db/database";
+import type { Database } from "../db/database";
 import { listRules } from "./rules";
 
 /** Those that have not expired, the soonest to expire first. */
-export async function listSilences(db: Reader, project: string, now: number): Promise<Silence[]> {
-  const rows = await db.query<Omit<Silence, "until"> & { endsAt: number }>(sql`
-    SELECT id, rule, tool_pattern, reason, ends_at FROM alert_silences
-    WHERE project = ${project} AND ends_at > ${now} ORDER BY ends_at, id`);
-  return rows.map(({ endsAt, ...silence }) => ({ ...silence, until: formatTime(endsAt) }));
+export async function listSilences(db: Database, project: string, now: number): Promise<Silence[]> {
+  const rows = await db.readModels(({ alertSilence }) =>
+    alertSilence.findMany({
+      where: { project, endsAt: { gt: now } },
+      omit: { project: true },
+      orderBy: [{ endsAt: "asc" }, { id: "asc" }],
+    }),
+  );
+  return rows.map(({ endsAt, ...silence }) => ({ ...silence, until: formatTime(Number(endsAt)) }));
 }
 
 export async function createSilence(db: Database, request: SilenceRequest, now: number): Promise<Silence> {

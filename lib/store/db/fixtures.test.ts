@@ -8,7 +8,7 @@ import { rebuildStep, requestRebuild } from "../derive/rebuild";
 import { ingest } from "../ingest/ingest";
 import { listKeys } from "../keys";
 import { listFindings } from "../queries/list-findings";
-import { listLoops } from "../queries/list-loops";
+import { listLoops } from "../../pipeline/views/list-loops";
 import { listTools } from "../queries/list-tools";
 import { getRetention } from "../retention/policy";
 import { MIGRATIONS, scratchSqlite } from "../testing/engines";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import sql from "sql-template-tag";
 import { expect, it } from "vitest";
 import { migrate } from "../db/migrate";
-import { listLoops } from "../queries/list-loops";
+import { listLoops } from "../../pipeline/views/list-loops";
 import { listTools } from "../queries/list-tools";
 import { MIGRATIONS, onEachEngine } from "../testing/engines";
 import { failure, NOW, projectIn, success } from "../testing/events";

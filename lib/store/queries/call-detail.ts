@@ -1,4 +1,3 @@
-import sql from "sql-template-tag";
 import type { CallDetail } from "../../api/calls";
 import type { Reader } from "../db/database";
 import { conversationCalls } from "./conversation-calls";
@@ -8,20 +7,24 @@ import { callsById, toJudged } from "./judged-calls";
 export async function callDetail(db: Reader, project: string, id: string): Promise<CallDetail | undefined> {
   const [row] = await callsById(db, project, [id]);
   if (!row) return undefined;
-  const [[group], [loop], [next], following] = await Promise.all([
-    db.query<{ id: string; template: string }>(
-      sql`SELECT id, template FROM problems WHERE project = ${project} AND id = ${row.groupId}`,
-    ),
-    db.query<{ id: string }>(
-      sql`SELECT id FROM runs WHERE project = ${project} AND id = ${row.runId} AND is_loop`,
-    ),
+  const [group, loop, [next], following] = await Promise.all([
+    db
+      .selectFrom("problems")
+      .select(["id", "template"])
+      .where((eb) => eb.and({ project, id: row.groupId ?? "" }))
+      .executeTakeFirst(),
+    db
+      .selectFrom("runs")
+      .select(["id", "isLoop"])
+      .where((eb) => eb.and({ project, id: row.runId ?? "" }))
+      .executeTakeFirst(),
     callsById(db, project, row.nextId === null ? [] : [row.nextId]),
     conversationCalls(db, project, row.conversation, { after: row, limit: 4 }),
   ]);
   return {
     ...toJudged(row),
-    group,
-    loop: loop?.id,
+    group: group && { id: group.id, template: group.template ?? "" },
+    loop: loop?.isLoop ? loop.id : undefined,
     following: following.calls.map(({ call }) => call),
     nextOfTool: next && toJudged(next).call,
   };

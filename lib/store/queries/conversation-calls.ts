@@ -1,9 +1,17 @@
-import sql from "sql-template-tag";
+import { sql } from "kysely";
 import type { CallPage } from "../../api/calls";
-import { all } from "../db/clauses";
 import type { Reader } from "../db/database";
 import { cursorAt, type Position } from "./cursor";
+import { all, eb, unindexed } from "./filter";
 import { callsById, toJudged } from "./judged-calls";
+
+const time = unindexed(eb.ref("c.at"));
+
+const positionsIn = (db: Reader, project: string, conversation: string) =>
+  db
+    .selectFrom("calls as c")
+    .select(["c.at", "c.seq", "c.id"])
+    .where(eb.and({ "c.project": project, "c.conversation": conversation }));
 
 /** One page of a conversation's calls, oldest first. */
 export async function conversationCalls(
@@ -12,17 +20,38 @@ export async function conversationCalls(
   conversation: string,
   { after, limit }: { after?: Position; limit: number },
 ): Promise<CallPage> {
-  // The sums keep the planner from walking the index of all calls by time.
-  const found = await db.query<Position>(sql`
-    SELECT at, seq, id FROM calls
-    WHERE ${all(sql`project = ${project} AND conversation = ${conversation}`, after && sql`(at + 0, seq, id) > (${after.at}, ${after.seq}, ${after.id})`)}
-    ORDER BY at + 0, seq, id LIMIT ${limit + 1}`);
-  const page = found.slice(0, limit);
-  const last = found.length > limit ? page.at(-1) : undefined;
-  const rows = await callsById(
-    db,
-    project,
-    page.map(({ id }) => id),
-  );
-  return { calls: rows.map(toJudged), next: last ? cursorAt(last) : null };
+  const found = await positionsIn(db, project, conversation)
+    .where(all(after && sql<boolean>`(${time}, c.seq, c.id) > (${after.at}, ${after.seq}, ${after.id})`))
+    .orderBy(time)
+    .orderBy("c.seq")
+    .orderBy("c.id")
+    .limit(limit + 1)
+    .execute();
+  const ids = found.slice(0, limit).map(({ id }) => id);
+  return {
+    calls: (await callsById(db, project, ids)).map(toJudged),
+    next: found.length > limit ? cursorAt(found[limit - 1]!) : null,
+  };
+}
+
+/** The cursor of a page that has the call `id` after `before` others. Undefined if that is the first page. */
+export async function cursorAround(
+  db: Reader,
+  project: string,
+  conversation: string,
+  { id, before }: { id: string; before: number },
+): Promise<string | undefined> {
+  const calls = positionsIn(db, project, conversation);
+  const call = await calls.where("c.id", "=", id).executeTakeFirst();
+  const start =
+    call &&
+    (await calls
+      .where(sql<boolean>`(${time}, c.seq, c.id) < (${call.at}, ${call.seq}, ${call.id})`)
+      .orderBy(time, "desc")
+      .orderBy("c.seq", "desc")
+      .orderBy("c.id", "desc")
+      .limit(1)
+      .offset(before)
+      .executeTakeFirst());
+  return start && cursorAt(start);
 }

@@ -1,8 +1,6 @@
-import sql from "sql-template-tag";
 import type { Reader } from "../db/database";
 
 export async function hasTool(db: Reader, project: string, name: string): Promise<boolean> {
-  return (
-    (await db.query(sql`SELECT name FROM tools WHERE project = ${project} AND name = ${name}`)).length > 0
-  );
+  const tool = db.selectFrom("tools").select("name").where("project", "=", project).where("name", "=", name);
+  return (await tool.executeTakeFirst()) !== undefined;
 }

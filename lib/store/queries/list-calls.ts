@@ -1,108 +1,93 @@
-import sql, { raw, type Sql } from "sql-template-tag";
+import { sql } from "kysely";
 import type { CallPage } from "../../api/calls";
-import type { Filter } from "../../api/filters";
-import { pathOfField } from "../../core/pointer";
-import { formatTime } from "../../core/time";
+import { classesIn, type Filter, type Scope } from "../../api/filters";
 import { OTHER_TOOLS } from "../../core/tool-name";
-import { all, contains, equals, oneOf, within } from "../db/clauses";
 import type { Reader } from "../db/database";
-import { cursorAt, positionOf, type Position } from "./cursor";
+import { cursorAt, positionOf } from "./cursor";
+import { all, callMatches, countRows, eb, unindexed, within } from "./filter";
 import { hasTool } from "./has-tool";
-import { callsById, toJudged, WITH_VERDICT } from "./judged-calls";
-import { classesIn } from "./tally";
-
-/** How many calls one request looks through for a filter that has no index. */
-export const SEARCH_REACH = 20_000;
+import { callsById, toJudged } from "./judged-calls";
+import { tally } from "./tally";
 
 /** One page of the matching calls, newest first. */
-export async function listCalls(db: Reader, filter: Filter, reach = SEARCH_REACH): Promise<CallPage> {
-  // A tool past the project's limit is stored as `(other)`, and found by the name that was sent.
-  const isFolded = filter.tool !== undefined && !(await hasTool(db, filter.project, filter.tool));
-  const { table, narrowing, time } = indexFor(filter, isFolded);
+export async function listCalls(db: Reader, filter: Filter): Promise<CallPage> {
+  const { query, time } = matchingCalls(db, filter, await isOtherTool(db, filter));
   const after = positionOf(filter.cursor);
-  const candidates = all(
-    sql`d.project = ${filter.project}`,
-    narrowing,
-    within(time, filter),
+  // The first comparison is one that the index can seek to.
+  const isOlder =
     after &&
-      sql`(${raw(time)}, d.seq) <= (${after.at}, ${after.seq}) AND (d.at, d.seq, d.id) < (${after.at}, ${after.seq}, ${after.id})`,
-  );
-  const newestFirst = raw(`ORDER BY ${time} DESC, d.seq DESC, d.id DESC`);
-
-  const [horizon] =
-    isFolded || needsSearch(filter)
-      ? await db.query<Position>(
-          sql`SELECT d.at, d.seq, d.id FROM ${table} d WHERE ${candidates} ${newestFirst} LIMIT 1 OFFSET ${reach}`,
-        )
-      : [];
-  const found = await db.query<Position>(sql`
-    SELECT d.at, d.seq, d.id FROM ${table} d CROSS JOIN calls c ${WITH_VERDICT}
-    WHERE ${all(
-      candidates,
-      sql`c.project = d.project AND c.id = d.id`,
-      horizon &&
-        sql`(${raw(time)}, d.seq) >= (${horizon.at}, ${horizon.seq}) AND (d.at, d.seq, d.id) >= (${horizon.at}, ${horizon.seq}, ${horizon.id})`,
-      equals(isFolded ? "c.sent_tool" : "c.tool", filter.tool),
-      matching(filter),
-    )}
-    ${newestFirst} LIMIT ${filter.limit + 1}`);
-
-  const page = found.slice(0, filter.limit);
-  const calls = (
-    await callsById(
-      db,
-      filter.project,
-      page.map(({ id }) => id),
-    )
-  ).map(toJudged);
-  const last = found.length > filter.limit ? page.at(-1) : undefined;
-  if (last) return { calls, next: cursorAt(last) };
-  return horizon
-    ? { calls, next: cursorAt(horizon), searchedBackTo: formatTime(horizon.at) }
-    : { calls, next: null };
+    sql<boolean>`(${time}, d.seq) <= (${after.at}, ${after.seq}) AND (d.at, d.seq, d.id) < (${after.at}, ${after.seq}, ${after.id})`;
+  const found = await query
+    .where(all(isOlder))
+    .select(["d.at", "d.seq", "d.id"])
+    .orderBy(time, "desc")
+    .orderBy("d.seq", "desc")
+    .orderBy("d.id", "desc")
+    .limit(filter.limit + 1)
+    .execute();
+  const ids = found.slice(0, filter.limit).map(({ id }) => id);
+  return {
+    calls: (await callsById(db, filter.project, ids)).map(toJudged),
+    next: found.length > filter.limit ? cursorAt(found[filter.limit - 1]!) : null,
+  };
 }
 
-/** The table whose index gives the fewest candidates in order of time. */
-function indexFor(filter: Filter, isFolded: boolean): { table: Sql; narrowing: Sql; time: string } {
-  const ofTool = equals("d.tool", isFolded ? OTHER_TOOLS : filter.tool);
-  if (filter.conversation !== undefined) {
-    // The sum keeps the planner from walking the index of all calls by time.
-    return {
-      table: raw("calls"),
-      narrowing: all(equals("d.conversation", filter.conversation), ofTool),
-      time: "d.at + 0",
-    };
-  }
-  if (filter.problem !== undefined) {
-    return { table: raw("problem_calls"), narrowing: sql`d.problem = ${filter.problem}`, time: "d.at" };
-  }
-  if (filter.failed || filter.flagged || filter.field !== undefined || classesIn(filter)) {
-    return { table: raw("verdicts"), narrowing: all(ofTool, equals("d.class", filter.class)), time: "d.at" };
-  }
-  return { table: raw("calls"), narrowing: all(ofTool), time: "d.at" };
+/** How many calls `listCalls` has over all its pages. Rollups answer where they know every filter. */
+export async function countCalls(db: Reader, scope: Scope): Promise<number> {
+  const { project, from = 0, q, field, problem, flagged, failed } = scope;
+  const isOther = await isOtherTool(db, scope);
+  if (isOther || (q ?? field ?? problem) !== undefined || flagged === false || failed === false)
+    return countRows(matchingCalls(db, scope, isOther).query);
+
+  // Rollups outlive the calls that they count.
+  const kept = await db
+    .selectFrom("retention")
+    .select("callsFrom")
+    .where("project", "=", project)
+    .executeTakeFirst();
+  const metric = flagged ? "flagged" : failed || classesIn(scope) ? "failures" : "calls";
+  const listed = { ...scope, from: Math.max(from, kept?.callsFrom ?? 0) };
+  const [counts] = await tally(db, listed, { by: [], metrics: [metric] });
+  return counts?.[metric] ?? 0;
 }
 
-function needsSearch({ q, field, model, release, environment }: Filter): boolean {
-  return [q, field, model, release, environment].some((value) => value !== undefined);
+/** A tool past the project's limit is stored as `(other)`, and found by the name that was sent. */
+async function isOtherTool(db: Reader, { project, tool }: Scope): Promise<boolean> {
+  return tool !== undefined && !(await hasTool(db, project, tool));
 }
 
-function matching(filter: Filter): Sql {
-  const { q, field, problem, failed } = filter;
-  const classes = classesIn(filter);
-  const inProblem = (which: Sql): Sql => sql`EXISTS (
-    SELECT 1 FROM problem_calls pc JOIN problems p ON p.project = pc.project AND p.id = pc.problem
-    WHERE pc.project = c.project AND pc.id = c.id AND ${which})`;
-  return all(
-    equals("c.is_error", filter.flagged),
-    equals("c.model", filter.model),
-    equals("c.release", filter.release),
-    equals("c.environment", filter.environment),
-    failed !== undefined && raw(`v.class IS ${failed ? "NOT NULL" : "NULL"}`),
-    classes && oneOf("v.class", classes),
-    problem !== undefined && inProblem(sql`p.id = ${problem}`),
-    field !== undefined && inProblem(sql`p.path = ${pathOfField(field)}`),
-    // Inputs are stored as JSON, where quotes and line breaks are escaped.
-    q !== undefined &&
-      sql`(${contains("c.message", q)} OR ${contains("c.input", q)} OR ${contains("c.input", JSON.stringify(q).slice(1, -1))})`,
-  );
+/** The calls `c`, reached from the table `d` whose index gives the fewest candidates in order of time. */
+function matchingCalls(db: Reader, scope: Scope, isOther: boolean) {
+  const { conversation, problem } = scope;
+  const tool = isOther ? OTHER_TOOLS : scope.tool;
+  const onlyFailures = scope.failed || scope.flagged || scope.field !== undefined || classesIn(scope);
+  const candidatesIn = (
+    table: "calls" | "verdicts" | "problemCalls",
+    equal: Record<string, string | undefined>,
+  ) =>
+    db
+      .selectFrom(table)
+      .select(["project", "id", "at", "seq"])
+      .where((row) => row.and({ project: scope.project, ...equal }))
+      .as("d");
+  const candidates =
+    conversation !== undefined
+      ? candidatesIn("calls", { conversation, tool })
+      : problem !== undefined
+        ? candidatesIn("problemCalls", { problem })
+        : onlyFailures
+          ? candidatesIn("verdicts", { tool, class: scope.class })
+          : candidatesIn("calls", { tool });
+  const at = sql<number>`d.at`;
+  const time = conversation === undefined ? at : unindexed(at);
+  // SQLite keeps the order of a CROSS JOIN.
+  const query = db
+    .selectFrom(candidates)
+    .crossJoin("calls as c")
+    .leftJoin("verdicts as v", (join) => join.onRef("v.project", "=", "c.project").onRef("v.id", "=", "c.id"))
+    .whereRef("c.id", "=", "d.id")
+    .where(within(time, scope))
+    .where(eb.and({ [isOther ? "c.sentTool" : "c.tool"]: scope.tool }))
+    .where(callMatches(scope));
+  return { query, time };
 }

@@ -1,13 +1,13 @@
 import { failureShare } from "../../api/charts";
-import type { Scope } from "../../api/filters";
+import { classesIn, type Scope } from "../../api/filters";
+import { parseOrder, sortTools } from "../../api/tool-order";
 import type { Counts, ToolSummary } from "../../api/tools";
 import { BLAMES, type Blame } from "../../core/classes";
-import { rankingRate, rateOf } from "../../core/statistics";
+import { rateOf } from "../../core/statistics";
 import type { Reader } from "../db/database";
 import { percentile } from "../latency";
 import {
   BLAME_METRICS,
-  classesIn,
   COUNT_METRICS,
   LATENCY_METRICS,
   tally,
@@ -39,14 +39,11 @@ export async function listTools(
     ...(mustFail ? (["failures"] as const) : []),
   ]);
   const rows = await tally(db, scope, { by: ["tool"], metrics: [...needed], tools });
-  const rank = (tool: ToolSummary): number => rankingRate(failureShare(tool, "faults"));
-  return rows
-    .filter(
-      (row) =>
-        (!mustFail || row.failures > 0) && row.tool.toLowerCase().includes(scope.q?.toLowerCase() ?? ""),
-    )
-    .map((row) => ({ name: row.tool, ...summarize({ ...UNCOUNTED, ...row }) }))
-    .sort((a, b) => rank(b) - rank(a) || b.calls - a.calls || (a.name < b.name ? -1 : 1));
+  const summaries = rows
+    .filter((row) => !mustFail || row.failures > 0)
+    .filter((row) => row.tool.toLowerCase().includes(scope.q?.toLowerCase() ?? ""))
+    .map((row) => ({ name: row.tool, ...summarize({ ...UNCOUNTED, ...row }) }));
+  return sortTools(summaries, parseOrder("-rate"), "faults");
 }
 
 export function summarize(row: Record<Metric, number>): Omit<ToolSummary, "name"> {

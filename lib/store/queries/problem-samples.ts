@@ -4,7 +4,7 @@ import { rowsOf } from "../db/bulk";
 import { all, equals, within } from "../db/clauses";
 import type { Reader } from "../db/database";
 import { callsById, type JudgedRow } from "./judged-calls";
-import { needsRawCalls } from "./list-problems";
+import { needsRawCalls } from "./problem-counts";
 
 /** A failure, and the call that ended its run by working. */
 export type Sample = JudgedRow & { retry?: JudgedRow };

@@ -1,8 +1,10 @@
-import sql from "sql-template-tag";
-import { oneOf, total } from "../db/clauses";
+import type { Labels } from "../../api/filters";
 import type { Reader } from "../db/database";
+import { isIn, total } from "../db/rows";
 import { cover, PROBLEM_ROLLUP_WIDTHS, type Span } from "../time-buckets";
-import { inRollup, inSegments } from "./segments";
+import { eb, hasLabels } from "./filter";
+import { needsRawCalls } from "./problem-counts";
+import { inSegment, segmentRows } from "./segments";
 
 /** Each problem's failures in each span. */
 export async function problemSeries(
@@ -10,17 +12,29 @@ export async function problemSeries(
   project: string,
   ids: string[],
   spans: Span[],
+  labels: Labels = {},
 ): Promise<Record<string, number[]>> {
-  const { rolled, ragged } = cover(spans, PROBLEM_ROLLUP_WIDTHS);
-  const cells = await db.query<{ problem: string; span: number; failures: number }>(sql`
-    SELECT x.problem, x.span, ${total("x.failures")} AS failures FROM (
-      SELECT r.problem, s.span, r.failures FROM ${inSegments(db.engine, rolled, sql`problem_rollups r`, inRollup("r"))}
-        AND r.project = ${project} AND ${oneOf("r.problem", ids)}
-      UNION ALL
-      SELECT pc.problem, s.span, 1 FROM ${inSegments(db.engine, ragged, sql`problem_calls pc`, { time: "pc.at" })}
-        AND pc.project = ${project} AND ${oneOf("pc.problem", ids)}
-    ) x GROUP BY x.problem, x.span`);
+  const { rolled, ragged } = cover(spans, needsRawCalls(labels) ? [] : PROBLEM_ROLLUP_WIDTHS);
+  const fromRollups = db
+    .selectFrom(segmentRows(db, rolled))
+    .crossJoin("problemRollups as pr")
+    .where(inSegment(db, rolled, eb.ref("pr.bucket"), eb.ref("pr.width")))
+    .where("pr.project", "=", project)
+    .where(isIn(eb.ref("pr.problem"), ids))
+    .select(["pr.problem", "s.span", total(eb.ref("pr.failures")).as("failures")])
+    .groupBy(["pr.problem", "s.span"]);
+  const fromCalls = db
+    .selectFrom(segmentRows(db, ragged))
+    .crossJoin("problemCalls as pc")
+    .where(inSegment(db, ragged, eb.ref("pc.at")))
+    .where("pc.project", "=", project)
+    .where(isIn(eb.ref("pc.problem"), ids))
+    .where(hasLabels("pc", labels))
+    .select(["pc.problem", "s.span", eb.fn.countAll<number>().as("failures")])
+    .groupBy(["pc.problem", "s.span"]);
+
   const series = Object.fromEntries(ids.map((id) => [id, spans.map(() => 0)]));
-  for (const { problem, span, failures } of cells) series[problem]?.splice(span, 1, failures);
+  for (const { problem, span, failures } of await fromRollups.unionAll(fromCalls).execute())
+    series[problem]![span]! += failures;
   return series;
 }

@@ -5,16 +5,17 @@ import { isFault } from "../../core/classes";
 import { onEachEngine } from "../testing/engines";
 import { failure, NOW, projectIn, success, T0 } from "../testing/events";
 import { LIMITED_TOOL, traffic } from "../testing/traffic";
+import { countLoops } from "./loop-rows";
 import { activity } from "./activity";
-import { leadingTools } from "./leading-tools";
-import { listCalls } from "./list-calls";
+import { leadingTools } from "../../pipeline/views/leading-tools";
+import { countCalls, listCalls } from "./list-calls";
 import { listGroups } from "./list-groups";
-import { listLoops } from "./list-loops";
+import { listLoops } from "../../pipeline/views/list-loops";
 import { listTools } from "./list-tools";
 import { problemSeries } from "./problem-series";
 import { slices } from "./slices";
 import { timelineOf } from "./timeline";
-import { toolRows } from "./tool-rows";
+import { toolRows } from "../../pipeline/views/tool-rows";
 
 const [events] = fc.sample(traffic({ conversations: 12, minTurns: 250, maxTurns: 250 }), {
   seed: 8,
@@ -62,10 +63,10 @@ onEachEngine("queries", (store) => {
     },
   );
 
-  async function everyCall(wanted, reach) {
+  async function everyCall(wanted) {
     const calls = [];
     for (let cursor; cursor !== null;) {
-      const page = await listCalls(store.db, { ...wanted, cursor }, reach);
+      const page = await listCalls(store.db, { ...wanted, cursor });
       calls.push(...page.calls.map(({ call }) => call));
       cursor = page.next;
     }
@@ -139,7 +140,7 @@ onEachEngine("queries", (store) => {
   });
 
   it("compares models", async () => {
-    const byModel = await slices(store.db, filter({ tool: "b" }), "model");
+    const { slices: byModel } = await slices(store.db, filter({ tool: "b" }), "model");
     const callsBy = (model) => events.filter((call) => call.tool === "b" && call.model === model).length;
     expect(Object.fromEntries(byModel.map(({ value, calls }) => [value, calls]))).toEqual({
       "model-0": callsBy("model-0"),
@@ -147,10 +148,53 @@ onEachEngine("queries", (store) => {
     });
   });
 
+  it("orders releases by their first call, whatever their volume, and gives only the latest", async () => {
+    const { send, filter } = projectIn(store.db);
+    const releases = Array.from({ length: 80 }, (_, index) => `r${(index * 37) % 80}`);
+    await send(
+      releases.flatMap((release, index) =>
+        Array.from({ length: 1 + (index % 3) }, () => success({ release, at: iso(T0 + index * 90_001) })),
+      ),
+    );
+    const found = await slices(store.db, filter({ tool: "search" }), "release");
+    expect(found.slices.map(({ value }) => value)).toEqual(releases.slice(-30));
+    expect(found.total).toBe(80);
+  });
+
+  it("lists as many loops as the figures count, and charts a group's failures, under any filters", async () => {
+    const narrowings = fc.record(
+      {
+        model: fc.constantFrom("model-0", "model-1"),
+        class: fc.constantFrom("timeout", "invalid_input"),
+        blame: fc.constantFrom("input", "environment"),
+      },
+      { requiredKeys: [] },
+    );
+    const property = fc.asyncProperty(
+      fc.oneof(ranges, fc.constant({})),
+      narrowings,
+      async (range, narrowing) => {
+        const scope = filter({ ...range, ...narrowing, limit: 1000 });
+        const timeline = await timelineOf(store.db, scope, { now: NOW, timeZone: "UTC" });
+        const { loops } = (await activity(store.db, scope, timeline)).totals;
+        expect((await listLoops(store.db, scope, NOW)).loops).toHaveLength(loops);
+        expect(await countLoops(store.db, scope)).toBe(loops);
+        for (const { id, failures } of (await listGroups(store.db, { ...scope, limit: 1 })).groups) {
+          const series = await problemSeries(store.db, project, [id], timeline.buckets, scope);
+          expect(series[id].reduce((sum, count) => sum + count)).toBe(failures);
+        }
+      },
+    );
+    await fc.assert(property, { seed: 5, numRuns: 30 });
+  });
+
   it.each([
     [{}, () => true],
     [{ failed: "true", tool: "b" }, (call) => call.class && call.tool === "b"],
     [{ failed: "true", flagged: "false" }, (call) => call.class && !call.isError],
+    [{ fault: "true" }, (call) => isFault(call.class)],
+    [{ fault: "false", flagged: "true" }, (call) => call.isError && !isFault(call.class)],
+    [{ failed: "false" }, (call) => !call.class],
     [{ blame: "none" }, (call) => ["declined", "blocked"].includes(call.class)],
     [
       { class: "timeout", conversation: "c0" },
@@ -167,12 +211,30 @@ onEachEngine("queries", (store) => {
       .map(({ id }) => id)
       .reverse();
     expect(expected).not.toEqual([]);
-    expect((await everyCall(filter({ ...params, limit: 23 }), 40)).map(({ id }) => id)).toEqual(expected);
+    expect((await everyCall(filter({ ...params, limit: 23 }))).map(({ id }) => id)).toEqual(expected);
+    expect(await countCalls(store.db, filter(params))).toBe(expected.length);
   });
 
-  it("says how far back a search looked", async () => {
-    const page = await listCalls(store.db, filter({ q: "nowhere" }), 10);
-    expect(page).toMatchObject({ calls: [], searchedBackTo: events.at(-11).at });
+  it("finds text as a page shows it, in any case, and ids and codes", async () => {
+    const { send, filter } = projectIn(store.db);
+    const alphabets = String.fromCodePoint(...Array.from({ length: 500 }, (_, index) => 0x100 + index));
+    await send([
+      failure({
+        id: "wanted",
+        message: `ÉCHEC: Файл не найден, ΟΔΟΣ οδός, Straße, İzmir ${alphabets}`,
+        input: { sku: "SKU-77", name: "Smith, Zoë", sizes: [1, 2] },
+        toolUseId: "toolu_01Abc",
+        requestId: "req_9",
+        errorCode: "E_GONE",
+      }),
+      failure({ input: { sku: "SKU-78", other: "SKU-77" } }),
+    ]);
+    for (const q of [
+      ...['"sku": "SKU-77"', 'sku": "SKU-77', 'sku: "SKU-77"', 'sku: "SKU-77", name: "Smith, Z'],
+      ...['"name": "Smith, Zoë",   "sizes": [ 1, 2 ]', "найден, ", " ZOË", "échec", "фАЙЛ", "οδος", "ΟΔΌΣ"],
+      ...["straße", "İzmir", alphabets, "toolu_01abc", "req_9", "e_gone", "wanted"],
+    ])
+      expect(await everyCall(filter({ q })), q).toMatchObject([{ id: "wanted" }]);
   });
 
   it("searches for text literally", async () => {

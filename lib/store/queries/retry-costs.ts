@@ -1,10 +1,8 @@
 import { group, sum } from "d3-array";
-import sql from "sql-template-tag";
 import type { Scope } from "../../api/filters";
 import { LONGEST_COSTED_RUN, type RetryCost } from "../../api/loops";
-import { within } from "../db/clauses";
 import type { Reader } from "../db/database";
-import type { RunRow } from "../derive/thread";
+import { matchingRuns } from "./matching-runs";
 
 /** Of loops and of shorter runs each, so that rare long runs are not crowded out. */
 const SAMPLE = 500;
@@ -13,10 +11,11 @@ const SAMPLE = 500;
 export async function retryCosts(db: Reader, scope: Scope, tool: string): Promise<RetryCost[]> {
   const samples = await Promise.all(
     [false, true].map((isLoop) =>
-      db.query<Pick<RunRow, "turns" | "tokens" | "atEstimated"> & { durationMs: number }>(sql`
-        SELECT turns, tokens, at_estimated, ended_at - started_at AS duration_ms FROM runs
-        WHERE project = ${scope.project} AND tool = ${tool} AND is_loop = ${isLoop} AND ${within("started_at", scope)}
-        ORDER BY started_at DESC LIMIT ${SAMPLE}`),
+      matchingRuns(db, { ...scope, tool }, isLoop)
+        .select(["turns", "tokens", "atEstimated", "startedAt", "endedAt"])
+        .orderBy("startedAt", "desc")
+        .limit(SAMPLE)
+        .execute(),
     ),
   );
   return [...group(samples.flat(), ({ turns }) => Math.min(turns, LONGEST_COSTED_RUN))]
@@ -24,7 +23,7 @@ export async function retryCosts(db: Reader, scope: Scope, tool: string): Promis
       turns,
       runs: runs.length,
       tokens: mean(runs.flatMap(({ tokens }) => tokens ?? [])),
-      durationMs: mean(runs.filter((run) => !run.atEstimated).map(({ durationMs }) => durationMs)),
+      durationMs: mean(runs.filter((run) => !run.atEstimated).map((run) => run.endedAt - run.startedAt)),
     }))
     .sort((a, b) => a.turns - b.turns);
 }

@@ -1,31 +1,32 @@
-import sql, { join, raw, type Sql } from "sql-template-tag";
-import { rowsOf } from "../db/bulk";
-import { all } from "../db/clauses";
-import type { Engine } from "../db/database";
+import { sql, type Expression } from "kysely";
+import { engineOf, type Reader } from "../db/database";
+import { rowsOf } from "../db/rows";
 import { unbroken, type Segment } from "../time-buckets";
+import { all, eb, within, type Condition } from "./filter";
 
-const COLUMNS = { span: "BIGINT", width: "BIGINT", fromAt: "BIGINT", toAt: "BIGINT" } as const;
+const EMPTY: Segment = { span: 0, width: 0, fromAt: 0, toAt: 0 };
 
-/** The columns that place a row in time. Only a rollup has a width. */
-interface Place {
-  time: string;
-  width?: string;
+/** The segments as the table `s`. Select from it first: SQLite keeps the order of a CROSS JOIN, and so reads only their ranges. */
+export function segmentRows(db: Reader, segments: Segment[]) {
+  const rows = rowsOf(db, segments.length > 0 ? segments : [EMPTY]);
+  // OFFSET makes PostgreSQL unpack each segment once, and not once for each joined row.
+  return (engineOf(db) === "sqlite" ? rows : sql<Segment>`(SELECT * FROM ${rows} u OFFSET 0)`).as("s");
 }
 
-export const inRollup = (alias: string): Place => ({ time: `${alias}.bucket`, width: `${alias}.width` });
-
-/** `tables WHERE …` for the rows that lie in one of the segments, which is joined to each as `s`. */
-export function inSegments(engine: Engine, segments: Segment[], tables: Sql, { time, width }: Place): Sql {
-  const isIn = (ofWidth: Sql | number, from: Sql | number, to: Sql | number): Sql =>
-    all(
-      width !== undefined && sql`${raw(width)} = ${ofWidth}`,
-      sql`${raw(time)} >= ${from} AND ${raw(time)} < ${to}`,
-    );
-  const rows = rowsOf(engine, COLUMNS, segments);
-  const joined = sql`s CROSS JOIN ${tables} WHERE ${isIn(raw("s.width"), raw("s.from_at"), raw("s.to_at"))}`;
-  if (engine === "sqlite") return sql`${rows} ${joined}`;
-
-  // PostgreSQL reads the whole table unless it sees the ranges as constants. OFFSET makes it unpack a segment once.
-  const ranges = unbroken(segments).map((range) => sql`(${isIn(range.width, range.fromAt, range.toAt)})`);
-  return sql`(SELECT * FROM ${rows} u OFFSET 0) ${joined} AND (${join([sql`false`, ...ranges], " OR ")})`;
+/** The row lies in the segment `s`. Only a rollup has a `width`. */
+export function inSegment(
+  db: Reader,
+  segments: Segment[],
+  time: Expression<number>,
+  width?: Expression<number>,
+): Condition {
+  const ranges = unbroken(segments).map((range) =>
+    all(width && eb(width, "=", range.width), within(time, { from: range.fromAt, to: range.toAt })),
+  );
+  return all(
+    width && sql<boolean>`${width} = s.width`,
+    sql<boolean>`${time} >= s.from_at AND ${time} < s.to_at`,
+    // PostgreSQL reads the whole table unless it also sees the ranges as constants.
+    engineOf(db) !== "sqlite" && eb.or(ranges),
+  );
 }

@@ -1,14 +1,13 @@
-import sql, { empty, join, raw, type Sql } from "sql-template-tag";
-import type { Scope } from "../../api/filters";
+import { sql, type Expression } from "kysely";
+import { classesIn, type Scope } from "../../api/filters";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type Blame, type FailureClass } from "../../core/classes";
-import { all, equals, oneOf, total } from "../db/clauses";
 import type { Reader } from "../db/database";
-import { snakeCase } from "../db/table";
+import { isIn, total } from "../db/rows";
 import { ALL_TOOLS } from "../derive/rollups";
 import { LATENCY_BINS, type LatencyColumn } from "../latency";
 import { cover, ROLLUP_WIDTHS, spanOf, type Span } from "../time-buckets";
-import { WITH_VERDICT } from "./judged-calls";
-import { inRollup, inSegments } from "./segments";
+import { all, eb, hasLabels, oneIf, unindexed } from "./filter";
+import { inSegment, segmentRows } from "./segments";
 
 export const COUNT_METRICS = [
   "calls",
@@ -53,106 +52,116 @@ export interface TallyRequest<By, Of> {
 export async function tally<By extends keyof Dimensions, Of extends Metric>(
   db: Reader,
   scope: Scope,
-  { by, metrics, spans = [spanOf(scope)], tools, exactTimesOnly }: TallyRequest<By, Of>,
-): Promise<(Pick<Dimensions, By> & Record<Of, number>)[]> {
-  const { rolled, ragged } = cover(spans, scope.conversation === undefined ? ROLLUP_WIDTHS : []);
-  const perTool = (by as readonly string[]).includes("tool");
-  const inScope = all(
-    sql`c.project = ${scope.project}`,
-    equals("c.tool", scope.tool),
-    tools && oneOf("c.tool", tools),
-    equals("c.model", scope.model),
-    equals("c.release", scope.release),
-    equals("c.environment", scope.environment),
-    exactTimesOnly && sql`NOT c.at_estimated`,
-  );
-
-  const select = (source: Source, from: Sql): Promise<Record<string, unknown>[]> => {
-    const keys = by.map((key) =>
-      raw(key === "span" ? "s.span" : key === "class" ? source.class : `c.${key}`),
-    );
-    const sums = metrics.map(
-      (metric) => sql`${total(expressionOf(metric, source, scope))} AS ${raw(snakeCase(metric))}`,
-    );
-    return db.query(
-      sql`SELECT ${join([...keys, ...sums])} FROM ${from} ${keys.length ? sql`GROUP BY ${join(keys)}` : empty}`,
-    );
-  };
-  // The sum keeps SQLite off the index of times, where that of conversations is better.
-  const time = scope.conversation === undefined ? "c.at" : "c.at + 0";
-  const parts = await Promise.all([
-    rolled.length === 0
-      ? []
-      : select(
-          ROLLED,
-          sql`${inSegments(db.engine, rolled, sql`rollups c`, inRollup("c"))} AND ${inScope} AND c.calls > 0
-            AND ${scope.tool === undefined ? sql`c.tool ${raw(perTool ? "<>" : "=")} ${ALL_TOOLS}` : all()}`,
-        ),
-    ragged.length === 0
-      ? []
-      : select(
-          RAW,
-          sql`${inSegments(db.engine, ragged, sql`calls c ${WITH_VERDICT}`, { time })}
-            AND ${all(inScope, equals("c.conversation", scope.conversation))}`,
-        ),
-  ]);
-
-  const merged = new Map<string, Record<string, unknown>>();
-  for (const row of parts.flat()) {
-    const key = JSON.stringify(by.map((dimension) => row[dimension]));
+  request: TallyRequest<By, Of>,
+): Promise<Pick<Cell, By | Of>[]> {
+  const metrics: readonly Metric[] = request.metrics;
+  const merged = new Map<string, Cell>();
+  for (const cell of await cellsOf(db, scope, request)) {
+    const key = JSON.stringify(request.by.map((dimension) => cell[dimension]));
     const sum = merged.get(key);
-    if (!sum) merged.set(key, row);
-    else for (const metric of metrics) sum[metric] = (sum[metric] as number) + (row[metric] as number);
+    if (!sum) merged.set(key, cell);
+    else for (const metric of metrics) sum[metric] += cell[metric];
   }
-  return [...merged.values()] as (Pick<Dimensions, By> & Record<Of, number>)[];
+  return [...merged.values()];
 }
 
-/** How one table spells the counters. */
-interface Source {
-  class: string;
-  counter(name: string): string;
+type Cell = Dimensions & Record<Metric, number>;
+
+async function cellsOf(
+  db: Reader,
+  scope: Scope,
+  { by, metrics, spans = [spanOf(scope)], tools, exactTimesOnly }: TallyRequest<keyof Dimensions, Metric>,
+): Promise<Cell[]> {
+  const { project, tool, conversation } = scope;
+  const { rolled, ragged } = cover(spans, conversation === undefined ? ROLLUP_WIDTHS : []);
+  const inScope = (table: Source) =>
+    all(
+      eb.and({ [`${table}.project`]: project, [`${table}.tool`]: tool }),
+      tools && isIn(eb.ref(`${table}.tool`), tools),
+      hasLabels(table, scope),
+      exactTimesOnly && eb.not(eb.ref(`${table}.atEstimated`)),
+    );
+  const keysOf = (table: Source) => by.map((dimension) => dimensionsOf(table)[dimension]);
+  const columnsOf = (table: Source) => [
+    ...keysOf(table),
+    ...metrics.map((metric) => total(valueOf(metric, table, scope)).as(metric)),
+  ];
+
+  const fromRollups = db
+    .selectFrom(segmentRows(db, rolled))
+    .crossJoin("rollups as r")
+    .where(inSegment(db, rolled, eb.ref("r.bucket"), eb.ref("r.width")))
+    .where(inScope("r"))
+    .where("r.calls", ">", 0)
+    .where(all(tool === undefined && eb("r.tool", by.includes("tool") || tools ? "<>" : "=", ALL_TOOLS)))
+    .select(columnsOf("r"));
+  const time = conversation === undefined ? eb.ref("c.at") : unindexed(eb.ref("c.at"));
+  const fromCalls = db
+    .selectFrom(segmentRows(db, ragged))
+    .crossJoin("calls as c")
+    .leftJoin("verdicts as v", (join) => join.onRef("v.project", "=", "c.project").onRef("v.id", "=", "c.id"))
+    .where(inSegment(db, ragged, time))
+    .where(all(inScope("c"), eb.and({ "c.conversation": conversation })))
+    .select(columnsOf("c"));
+
+  const groupsOf = (table: Source) => keysOf(table).map(({ expression }) => expression);
+  const parts = await Promise.all([
+    rolled.length === 0 ? [] : fromRollups.$if(by.length > 0, (q) => q.groupBy(groupsOf("r"))).execute(),
+    ragged.length === 0 ? [] : fromCalls.$if(by.length > 0, (q) => q.groupBy(groupsOf("c"))).execute(),
+  ]);
+  return parts.flat();
 }
 
-const one = (condition: string): string => `CASE WHEN ${condition} THEN 1 ELSE 0 END`;
+/** The rollups, or the raw calls. */
+type Source = "r" | "c";
 
-const RAW_COUNTERS: Record<string, string> = {
-  calls: "1",
-  flagged: one("c.is_error"),
-  schemaErrors: one("v.violations IS NOT NULL"),
-  retries: one("v.is_retry"),
-  silentRetries: "CASE WHEN c.attempts > 1 THEN c.attempts - 1 ELSE 0 END",
-  loops: one("v.starts_loop"),
-  ...Object.fromEntries(
-    LATENCY_BINS.map(({ column, from, to }) => [
-      column,
-      one(`c.duration_ms >= ${from}${to ? ` AND c.duration_ms < ${to}` : ""}`),
-    ]),
-  ),
-};
+const classOf = (table: Source) => eb.ref(table === "r" ? "r.class" : "v.class");
 
-const RAW: Source = { class: "v.class", counter: (name) => RAW_COUNTERS[name] ?? "0" };
-const ROLLED: Source = { class: "c.class", counter: (name) => `c.${snakeCase(name)}` };
+const dimensionsOf = (table: Source) => ({
+  span: sql<number>`s.span`.as("span"),
+  tool: eb.ref(`${table}.tool`).as("tool"),
+  class: classOf(table).as("class"),
+  model: eb.ref(`${table}.model`).as("model"),
+  release: eb.ref(`${table}.release`).as("release"),
+  environment: eb.ref(`${table}.environment`).as("environment"),
+});
 
-/** The classes that a scope lets through, or undefined if it names no class or blame. */
-export function classesIn(scope: Pick<Scope, "class" | "blame">): FailureClass[] | undefined {
-  if (!scope.class && !scope.blame) return undefined;
-  return FAILURE_CLASSES.filter(
-    (name) => (scope.class ?? name) === name && (scope.blame ?? blameOf(name)) === blameOf(name),
-  );
-}
+/** The metrics that a rollup has a column for. */
+type Counter = Exclude<Metric, "failures" | "faults" | "blocked" | `${Blame}Blamed`>;
 
-function expressionOf(metric: Metric, source: Source, scope: Scope): Sql {
+/** What one raw call adds to each column of a rollup. */
+const OF_ONE_CALL = new Map<Counter, Expression<number>>([
+  ["calls", eb.lit(1)],
+  ["flagged", oneIf(eb.ref("c.isError"))],
+  ["schemaErrors", oneIf(eb("v.violations", "is not", null))],
+  ["retries", oneIf(eb.ref("v.isRetry"))],
+  ["silentRetries", sql<number>`CASE WHEN c.attempts > 1 THEN c.attempts - 1 ELSE 0 END`],
+  ["loops", oneIf(eb.ref("v.startsLoop"))],
+  ...LATENCY_BINS.map(({ column, from, to }) => {
+    const isInBin = all(eb("c.durationMs", ">=", from), to !== undefined && eb("c.durationMs", "<", to));
+    return [column, oneIf(isInBin)] as const;
+  }),
+]);
+
+const isCounter = (metric: Metric): metric is Counter => OF_ONE_CALL.has(metric as Counter);
+
+function valueOf(metric: Metric, table: Source, scope: Scope): Expression<number> {
   const chosen = classesIn(scope);
-  const among = (counter: string, isWanted: (name: FailureClass) => boolean = () => true): Sql => {
-    const isCounted = oneOf(source.class, (chosen ?? FAILURE_CLASSES).filter(isWanted));
-    return sql`CASE WHEN ${isCounted} THEN ${raw(source.counter(counter))} ELSE 0 END`;
-  };
-  if (metric === "blocked")
-    return raw(`CASE WHEN ${source.class} = 'blocked' THEN ${source.counter("calls")} ELSE 0 END`);
-  if (metric === "failures") return among("calls");
-  if (metric === "faults") return among("calls", isFault);
-  if (metric.endsWith("Blamed")) return among("calls", (name) => metric === `${blameOf(name)}Blamed`);
-  if (chosen && (metric === "flagged" || metric === "schemaErrors" || metric === "loops"))
-    return among(metric);
-  return raw(source.counter(metric));
+  const counted = (counter: Counter) => (table === "r" ? eb.ref(`r.${counter}`) : OF_ONE_CALL.get(counter)!);
+  const among = (counter: Counter, classes: readonly FailureClass[]) =>
+    eb
+      .case()
+      .when(isIn(classOf(table), classes))
+      .then(counted(counter))
+      .else(0)
+      .end();
+
+  if (isCounter(metric)) {
+    const countsFailures = metric === "flagged" || metric === "schemaErrors" || metric === "loops";
+    return chosen && countsFailures ? among(metric, chosen) : counted(metric);
+  }
+  if (metric === "blocked") return among("calls", ["blocked"]);
+  const isCounted = (name: FailureClass) =>
+    metric === "failures" || (metric === "faults" ? isFault(name) : metric === `${blameOf(name)}Blamed`);
+  return among("calls", (chosen ?? FAILURE_CLASSES).filter(isCounted));
 }

@@ -1,9 +1,7 @@
-import sql from "sql-template-tag";
 import type { Bucket } from "../../api/charts";
 import type { Scope } from "../../api/filters";
 import { DAY, MINUTE } from "../../core/durations";
 import { chartBuckets } from "../chart-buckets";
-import { all, equals } from "../db/clauses";
 import type { Reader } from "../db/database";
 import type { Span } from "../time-buckets";
 
@@ -23,9 +21,14 @@ export interface Timeline {
 
 /** Where the scope names no end of its range, the data that exists does. */
 export async function timelineOf(db: Reader, scope: Scope, { now, timeZone }: Viewer): Promise<Timeline> {
-  const [data] = await db.query<{ firstAt: number | null; lastAt: number | null }>(sql`
-    SELECT min(first_at) AS first_at, max(last_at) AS last_at FROM tools
-    WHERE ${all(sql`project = ${scope.project}`, equals("name", scope.tool))}`);
+  const data = await db
+    .selectFrom("tools")
+    .select(({ fn }) => [
+      fn.min<number | null>("firstAt").as("firstAt"),
+      fn.max<number | null>("lastAt").as("lastAt"),
+    ])
+    .where((eb) => eb.and({ project: scope.project, name: scope.tool }))
+    .executeTakeFirst();
   const first = data?.firstAt ?? now;
   // One call from a sender with a wrong clock must not squeeze the rest into a single bar.
   const last = Math.min(data?.lastAt ?? now, Math.max(now, first) + DAY);

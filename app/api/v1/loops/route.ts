@@ -1,5 +1,5 @@
 import { OPERATIONS } from "@/lib/api/operations";
 import { handleList } from "@/lib/server/http/list";
-import { listLoops } from "@/lib/store/queries/list-loops";
+import { listLoops } from "@/lib/pipeline/views/list-loops";
 
 export const GET = handleList(OPERATIONS.listLoops, listLoops);

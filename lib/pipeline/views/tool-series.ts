@@ -1,9 +1,9 @@
 import { group, sum } from "d3-array";
 import type { ToolSeries } from "../../api/charts";
 import type { Scope } from "../../api/filters";
-import type { Reader } from "../db/database";
-import type { Span } from "../time-buckets";
-import { tally } from "./tally";
+import type { Reader } from "../../store/db/database";
+import type { Span } from "../../store/time-buckets";
+import { tally } from "../../store/queries/tally";
 
 const NAMED_TOOLS = 3;
 

@@ -1,10 +1,10 @@
 import type { RateBasis, ToolRow } from "../../api/charts";
 import type { Scope } from "../../api/filters";
 import { sortTools, type Column, type Order } from "../../api/tool-order";
-import type { Reader } from "../db/database";
-import { listTools } from "./list-tools";
-import { LATENCY_METRICS, type Metric } from "./tally";
-import type { Timeline } from "./timeline";
+import type { Reader } from "../../store/db/database";
+import { listTools } from "../../store/queries/list-tools";
+import { LATENCY_METRICS, type Metric } from "../../store/queries/tally";
+import type { Timeline } from "../../store/queries/timeline";
 import { toolRows } from "./tool-rows";
 
 interface Choice {

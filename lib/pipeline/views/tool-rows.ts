@@ -1,11 +1,12 @@
 import { group } from "d3-array";
+import { findRise } from "../../analysis/rise";
 import { failureShare, type RateBasis, type ToolRow } from "../../api/charts";
 import type { Scope } from "../../api/filters";
-import { findRise, rateOf } from "../../core/statistics";
-import type { Reader } from "../db/database";
-import { listTools } from "./list-tools";
-import { tally } from "./tally";
-import type { Timeline } from "./timeline";
+import { rateOf } from "../../core/statistics";
+import type { Reader } from "../../store/db/database";
+import { listTools } from "../../store/queries/list-tools";
+import { tally } from "../../store/queries/tally";
+import type { Timeline } from "../../store/queries/timeline";
 
 const NO_CALLS = { calls: 0, blocked: 0, faults: 0, flagged: 0 };
 
