@@ -64,4 +64,26 @@ export default tseslint.config(
   },
   { files: ["{app,components}/**/*.{ts,tsx}"], ...reactHooks.configs.flat.recommended },
   importDirections,
+  {
+    files: ["lib/dispatch/**/*.ts", "lib/formats/pairing/*.ts"],
+    ignores: [
+      "lib/dispatch/anthropic/**",
+      "lib/dispatch/{index,dispatcher,define-tool}.ts",
+      "**/*.test.*",
+      "**/testing/**",
+    ],
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "anthropic|chat-completions",
+              message: "Use the neutral types of lib/formats/message.ts.",
+            },
+          ],
+        },
+      ],
+    },
+  },
 );

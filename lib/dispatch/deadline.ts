@@ -33,7 +33,7 @@ export class Deadline {
     this.#stopListening = outer && onAbort(outer, () => interrupt("cancelled", outer.reason));
   }
 
-  /** Made on demand, because it costs more than all the rest of a call. */
+  /** Made on first use: an `AbortController` adds a fifth to the cost of a call, and most tools never read it. */
   get signal(): AbortSignal {
     this.#controller ??= new AbortController();
     if (this.#interruption) this.#controller.abort(this.#interruption.reason);

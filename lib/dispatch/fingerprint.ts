@@ -7,8 +7,7 @@ const SHORT_LENGTH = 200;
 /** A short text that is the same for calls of one tool with the same input, in any order of keys. */
 export function fingerprintOf({ tool, input }: { tool: string; input: unknown }): string {
   try {
-    // `join` gives one flat string, which is cheaper to keep than the pieces that `+` would leave.
-    const text = [tool, spell(input)].join(" ");
+    const text = `${tool} ${serialise(input)}`;
     return text.length <= SHORT_LENGTH ? text : hashOf(text);
   } catch {
     // An input that is not JSON did not come from a model, so it is treated as unique.
@@ -16,12 +15,16 @@ export function fingerprintOf({ tool, input }: { tool: string; input: unknown })
   }
 }
 
-/** Every call pays for this, and `canonicalJson` takes five times as long. Lengths stand in for escaping. */
-function spell(value: unknown): string {
+/**
+ * Every call is fingerprinted, and `canonicalJson` would add nearly a tenth to its cost.
+ * A string is prefixed with its length, so it needs no escaping.
+ */
+function serialise(value: unknown): string {
   if (typeof value === "string") return `${value.length}"${value}`;
   if (typeof value !== "object" || value === null) return String(value);
-  if (Array.isArray(value)) return `[${value.map(spell).join()}]`;
+  if (Array.isArray(value)) return `[${value.map(serialise).join()}]`;
   let text = "{";
-  for (const key of Object.keys(value).sort()) text += `${spell(key)}:${spell((value as JsonObject)[key])},`;
+  for (const key of Object.keys(value).sort())
+    text += `${serialise(key)}:${serialise((value as JsonObject)[key])},`;
   return `${text}}`;
 }

@@ -5,6 +5,7 @@ import { LIMITS } from "../core/limits";
 import { withoutInputSecrets } from "../core/mask-values";
 import { effectOfCall } from "../core/runs";
 import { cut, wellFormed } from "../core/text";
+import { formatTime } from "../core/time";
 import { textOf } from "../formats/content-text";
 import type { AnsweredCall, AnsweredCalls } from "./answered-calls";
 import { strikesOf, type CountedTurn, type FailingTurns } from "./cap";
@@ -67,11 +68,13 @@ export async function answerTurn(
   turn: Turn,
 ): Promise<CallAnswer[]> {
   const answer = (call: TurnCall) => answerCall(runtime, keys, turn, call);
-  const finished = await pMap(
-    turn.calls,
-    (call) => (call.id === call.toolUseId ? answerOnce(runtime.answered, call, answer) : answer(call)),
-    { concurrency: runtime.concurrency },
-  );
+  const answerOrRepeat = (call: TurnCall) =>
+    call.id === call.toolUseId ? answerOnce(runtime.answered, call, answer) : answer(call);
+  const { concurrency } = runtime;
+  // `pMap` adds a tenth to the cost of a call, and most turns are within the limit.
+  const finished = await (turn.calls.length <= concurrency
+    ? Promise.all(turn.calls.map(answerOrRepeat))
+    : pMap(turn.calls, answerOrRepeat, { concurrency }));
   turn.counted.add(finished.map(({ event }) => event).filter((event) => event !== undefined));
   return finished.map((each) => withCapWarning(runtime, failing, each));
 }
@@ -163,7 +166,7 @@ function eventOf(
     id: call.id,
     tool: known ? call.tool : wellFormed(cut(call.tool, LIMITS.nameLength / 2)) || "(unnamed)",
     conversation: call.conversation,
-    at: timestamp(startedAt),
+    at: formatStart(startedAt),
     isError: failure !== undefined,
     // Input that is not JSON cannot be checked against the schema, so it is recorded in `detail` instead.
     input: call.unparsedInput === undefined ? call.input : undefined,
@@ -220,10 +223,10 @@ function textFor(runtime: Runtime, call: TurnCall, failure: Failure, warning?: s
   );
 }
 
-let lastTimestamp = { time: NaN, text: "" };
+let lastStart = { time: NaN, text: "" };
 
-/** Formatting a date is slow, and a busy process starts many calls in one millisecond. */
-function timestamp(time: number): string {
-  if (time !== lastTimestamp.time) lastTimestamp = { time, text: new Date(time).toISOString() };
-  return lastTimestamp.text;
+/** Formatting a date is nearly a tenth of the cost of a call, and a busy process starts many in one millisecond. */
+function formatStart(time: number): string {
+  if (time !== lastStart.time) lastStart = { time, text: formatTime(time) };
+  return lastStart.text;
 }

@@ -2,8 +2,6 @@ import { END_OF_TIME, parseTime as parseRfc3339 } from "../core/time";
 
 /** RFC 3339, and what loggers make of it: a decimal comma, "UTC", or an offset of hours only. */
 const LOOSE_TIME = /^([\d-]{10}[Tt ][\d:]{8})(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d)(?::?(\d\d))?)$/;
-/** Nearly every time in a log, and much quicker to read. */
-const USUAL_TIME = /^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const WITHOUT_ZONE = /^\d{4}-\d\d-\d\d[Tt ][\d:.,]+$/;
 
 /** Above this a count from the epoch is in milliseconds: as seconds it would lie past the year 5000. */
@@ -16,11 +14,6 @@ export function parseTime(value: unknown): number | undefined {
     return time > 0 && time <= END_OF_TIME ? time : undefined;
   }
   if (typeof value !== "string") return undefined;
-  if (USUAL_TIME.test(value)) {
-    const date = new Date(value);
-    // `Date` takes 30 February for a day in March.
-    if (date.getUTCDate() === Number(value.slice(8, 10))) return date.getTime();
-  }
   const match = LOOSE_TIME.exec(value.trim());
   if (!match) return undefined;
   const [, clock, fraction = "0", zoneHours = "+00", zoneMinutes = "00"] = match;
