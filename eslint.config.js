@@ -27,7 +27,7 @@ const MAY_IMPORT = {
   "lib/sources": ["core", "formats"],
   "lib/analysis": ["core", "schema"],
   "lib/api": ["core"],
-  "lib/store": ["core", "schema", "api"],
+  "lib/store": ["core", "api"],
   "lib/pipeline": ["core", "schema", "analysis", "api", "store"],
   "lib/alerts": ["core", "api", "store"],
   "lib/demo": ["core", "dispatch"],

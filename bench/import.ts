@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import type { CallEvent } from "../lib/core/event";
 import { createPairers, LogReader } from "../lib/sources/log-reader";
 import { textStream } from "../lib/sources/text-stream";
+import { pipelineOn } from "../scripts/eval/scratch-store";
 
 const MEGABYTES = [100, 1_000];
 const ROUNDS = 3;
@@ -27,12 +28,12 @@ const WORK = {
   },
   async database(path: string): Promise<number> {
     const { openStore } = await import("../lib/server/open-store");
-    const { ingest } = await import("../lib/store/ingest/ingest");
+    const { ingest } = await import("../lib/pipeline/ingest/ingest");
     const db = await openStore({ file: `${path}.db` });
     const events: CallEvent[] = [];
     let stored = 0;
     const store = async () =>
-      void (stored += (await ingest(db, { project: "bench", events: events.splice(0) }, Date.now()))
+      void (stored += (await ingest(pipelineOn(db), { project: "bench", events: events.splice(0) }))
         .accepted);
     await readEvents(
       path,

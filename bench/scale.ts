@@ -6,7 +6,6 @@ import { formatCount } from "../lib/core/figures";
 import { openStore } from "../lib/server/open-store";
 import { LATENCY_BINS } from "../lib/store/latency";
 import { activity } from "../lib/store/queries/activity";
-import { WITH_VERDICT } from "../lib/store/queries/judged-calls";
 import { timelineOf } from "../lib/store/queries/timeline";
 import { table } from "../scripts/eval/report";
 import { openBare } from "./server/bare";
@@ -24,7 +23,7 @@ const SAME_FIGURES = `
   SELECT c.tool, c.at - c.at % ${DAY}, v.class, count(*), sum(c.attempts),
     ${["c.is_error", "v.violations IS NOT NULL", "v.is_retry", "v.starts_loop"].map(countOf)},
     ${LATENCY_BINS.map(({ from }) => countOf(`c.duration_ms >= ${from}`))}
-  FROM calls c ${WITH_VERDICT.text} GROUP BY 1, 2, 3`;
+  FROM calls c LEFT JOIN verdicts v ON v.project = c.project AND v.id = c.id GROUP BY 1, 2, 3`;
 const TWO_COUNTS = `SELECT tool, at - at % ${DAY}, count(*), ${countOf("is_error")} FROM calls GROUP BY 1, 2`;
 const LISTS = [
   "tools",
@@ -102,7 +101,7 @@ async function compare(engine: string, servers: Server[]): Promise<string[][]> {
     [`${engine}, median ms`, ...SIZES.map(formatCount), "Ratio"],
     rowOf("A batch of 1,000", await fill(servers)),
   ];
-  // Long enough for the study of the last calls, and for PostgreSQL to gather its statistics.
+  // Long enough for the analysis of the last calls, and for PostgreSQL to gather its statistics.
   await sleep(120 * SECOND);
   const paths = await Promise.all(servers.map(pathsOn));
   for (const name of Object.keys(paths[0]!)) {

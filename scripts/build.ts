@@ -6,7 +6,11 @@ import { buildLibrary } from "./build-library";
 
 /** How the commands and their workers are bundled, here and by `npm run dev`. */
 export const CLI_BUILD: BuildOptions = {
-  entryPoints: { main: "lib/cli/main.ts", "sqlite-worker": "lib/store/db/sqlite/sqlite-worker.js" },
+  entryPoints: {
+    main: "lib/cli/main.ts",
+    "analysis-worker": "lib/server/analysis-worker.ts",
+    "sqlite-worker": "lib/store/db/sqlite/sqlite-worker.js",
+  },
   outdir: "dist/cli",
   bundle: true,
   splitting: true,

@@ -10,10 +10,11 @@ import { createRule } from "../lib/store/alerts/rules";
 import { createKey } from "../lib/store/keys";
 import { listFindings } from "../lib/store/queries/list-findings";
 import { listGroups } from "../lib/store/queries/list-groups";
-import { setRetention } from "../lib/store/retention/policy";
-import { correctClass, setTriage } from "../lib/store/triage";
+import { correctClass, setRetention } from "../lib/pipeline/commands";
+import { setTriage } from "../lib/store/triage";
 import manifest from "../package.json" with { type: "json" };
 import { load, withScratchStore } from "./eval/scratch-store";
+import { pipelineOn, runJobs } from "../lib/store/testing/events";
 
 const FILE = `lib/store/db/fixtures/${manifest.version}.db`;
 const NOW = Date.UTC(2026, 0, 2);
@@ -38,13 +39,14 @@ const EVENTS = [
 
 await withScratchStore(async (db, file) => {
   await load(db, project, EVENTS, [TOOL]);
+  await runJobs(db);
   const [finding] = (await listFindings(db, parseFilter({ project }, NOW))).findings;
   const [group] = (await listGroups(db, parseFilter({ project, class: "not_found" }, NOW))).groups;
   await setTriage(db, { project, id: finding!.id, kind: "finding" }, "muted", NOW);
-  await correctClass(db, project, group!.id, "expected");
+  await correctClass(pipelineOn(db), project, group!.id, "expected");
   await createRule(db, ruleRequest.parse({ project, name: "Quiet", kind: "no_data" }), NOW);
   await createKey(db, { project, name: "ci", kind: "read" }, NOW);
-  await setRetention(db, retentionRequest.parse({ project, callDays: 365 }), NOW);
+  await setRetention(pipelineOn(db), retentionRequest.parse({ project, callDays: 365 }));
 
   const source = new Sqlite(file);
   // Each table and index takes a page at least.

@@ -16,11 +16,11 @@ interface Props {
   params: Record<string, unknown>;
   scope: Scope;
   project?: Project;
-  isStudying?: boolean;
+  isAnalysing?: boolean;
 }
 
 /** What a reader must know before trusting this project's figures. */
-export async function Notices({ app: { db, keys }, params, scope, project, isStudying }: Props) {
+export async function Notices({ app: { db, keys }, params, scope, project, isAnalysing }: Props) {
   const [drops, firing, keyProblem] = await Promise.all([
     droppedEvents(db, scope),
     firingAlerts(db, scope.project),
@@ -44,9 +44,11 @@ export async function Notices({ app: { db, keys }, params, scope, project, isStu
           <strong>Demo data.</strong> A sample support agent made these calls against a scripted model.
         </Notice>
       )}
-      {isStudying && <Notice>New calls are being searched for causes. More findings may appear.</Notice>}
-      {project?.isRebuilding && !isStudying && (
-        <Notice>Stored failures are being judged again. Some figures will still change.</Notice>
+      {isAnalysing && !project?.isRebuilding && (
+        <Notice>New calls are being searched for causes. More findings may appear.</Notice>
+      )}
+      {project?.isRebuilding && (
+        <Notice>Stored failures are being classified again. Some figures will still change.</Notice>
       )}
       {drops.length > 0 && (
         <Notice tone="warn">

@@ -35,6 +35,7 @@ export function problemsPage({ title, intro, none, names, operation, list }: Lis
     title,
     filters: [...RANGE, ...names, "state", "cursor"],
     needsData: true,
+    waitsForAnalysis: operation === "listFindings",
     async draw(view) {
       const { db, filter } = view;
       const state = filter.state ?? "unresolved";

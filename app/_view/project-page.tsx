@@ -14,6 +14,7 @@ import { parseFilter, type Filter, type FilterName } from "@/lib/api/filters";
 import { fromSegment } from "@/lib/api/pages";
 import { SECOND } from "@/lib/core/durations";
 import { wellFormed } from "@/lib/core/text";
+import { awaitAnalysis, isAnalysisDue } from "@/lib/pipeline/jobs/runner";
 import { currentApp, type App } from "@/lib/server/app";
 import { pageStamp } from "@/lib/server/page-stamp";
 import type { Reader } from "@/lib/store/db/database";
@@ -52,6 +53,8 @@ interface PageSpec {
   filters: readonly FilterName[];
   /** A list shows the ways to send data while its project has none. */
   needsData?: boolean;
+  /** For pages that are all about findings. */
+  waitsForAnalysis?: boolean;
   draw(view: View): Promise<Partial<Heading> & { content: ReactNode }>;
 }
 
@@ -63,15 +66,15 @@ interface PageProps {
 export const RANGE = ["from", "to"] as const;
 export const SLICES = ["model", "release", "environment"] as const;
 
-/** After a large import the study of the new calls takes longer, and the page is drawn again when it has ended. */
-const WAIT_FOR_STUDY = 2 * SECOND;
+/** After a large import the analysis takes longer, and the page is drawn again when it has ended. */
+const ANALYSIS_WAIT = 2 * SECOND;
 
 export function found<Thing>(thing: Thing | undefined | null): Thing {
   return thing ?? notFound();
 }
 
 /** A page of one project: checks the login, reads the URL, and puts the shell around what `draw` gives. */
-export function projectPage({ title, filters, needsData, draw }: PageSpec) {
+export function projectPage({ title, filters, needsData, waitsForAnalysis, draw }: PageSpec) {
   return async function Page(props: PageProps) {
     const app = currentApp();
     await requireAdmin(app);
@@ -87,8 +90,14 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
     const project = projects.find((each) => each.name === name);
     const now = app.now();
 
+    if (waitsForAnalysis)
+      await Promise.race([
+        awaitAnalysis(app, wellFormed(name), ANALYSIS_WAIT),
+        sleep(ANALYSIS_WAIT, undefined, { ref: false }),
+      ]);
     // Read before the page, so that a change while it is drawn causes another drawing.
     const stamp = await pageStamp(app.db, wellFormed(name));
+    const isAnalysing = await isAnalysisDue(app, wellFormed(name));
 
     async function drawn() {
       const query = {
@@ -102,11 +111,7 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
           content: <EmptyProject app={app} project={name} others={projects} />,
         };
       }
-      const studied = await Promise.race([
-        app.readerFor(name),
-        sleep(WAIT_FOR_STUDY, undefined, { ref: false }),
-      ]);
-      const db = studied ?? app.db.reports;
+      const db = app.db.reports;
       const id = fromSegment(Object.values((await props.params) ?? {})[0] ?? "");
       const basis = params.basis === "flagged" ? "flagged" : "faults";
       const [page, call] = await Promise.all([
@@ -114,10 +119,10 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
         params.call === undefined ? undefined : callDetail(db, name, params.call),
       ]);
       const panel = params.call !== undefined && <CallPanel detail={call} />;
-      return { ...page, filter, panel, isStudying: !studied };
+      return { ...page, filter, panel };
     }
 
-    const { content, filter, panel, isStudying, ...heading }: Drawn = await drawn().catch(refusal);
+    const { content, filter, panel, ...heading }: Drawn = await drawn().catch(refusal);
     const withoutCalls = (await configuredProjects(app.db))
       .filter((other) => !projects.some((each) => each.name === other))
       .map((other) => ({ name: other, calls: 0 }));
@@ -130,13 +135,13 @@ export function projectPage({ title, filters, needsData, draw }: PageSpec) {
           projects={[...projects, ...withoutCalls]}
           notices={
             filter && (
-              <Notices app={app} params={params} scope={filter} project={project} isStudying={isStudying} />
+              <Notices app={app} params={params} scope={filter} project={project} isAnalysing={isAnalysing} />
             )
           }
           controls={
             <>
               {filters.includes("from") && <RangePicker from={filter?.from} to={filter?.to} />}
-              <LiveToggle stamp={isStudying ? undefined : stamp} />
+              <LiveToggle stamp={stamp} />
             </>
           }
         >
@@ -152,7 +157,6 @@ type Drawn = Partial<Heading> & {
   content: ReactNode;
   filter?: Filter;
   panel?: ReactNode;
-  isStudying?: boolean;
 };
 
 function refusal(error: unknown): Drawn {

@@ -7,6 +7,7 @@ import { Facts } from "@/components/ui/text";
 import { listKeys } from "@/lib/store/keys";
 import { getRetention } from "@/lib/store/retention/policy";
 import { projectPage } from "../_view/project-page";
+import { engineOf } from "@/lib/store/db/database";
 
 export default projectPage({
   title: "Settings",
@@ -35,7 +36,7 @@ export default projectPage({
             <Facts
               facts={{
                 Address: app.url,
-                Database: db.engine,
+                Database: engineOf(db),
                 Login: needsLogin ? "Admin token" : "None, on loopback",
               }}
             />

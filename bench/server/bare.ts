@@ -1,11 +1,11 @@
 import Sqlite from "better-sqlite3";
+import { snakeCase } from "es-toolkit";
 import pg from "pg";
 import type { CallEvent } from "../../lib/core/event";
 import { openStore } from "../../lib/server/open-store";
-import { CALLS, toRow, type CallRow } from "../../lib/store/call-row";
+import { toRow, type CallRow } from "../../lib/store/call-row";
 import type { Location } from "../../lib/store/db/connect";
 import { LONG_LOG_PAGES, WRITER_PRAGMAS } from "../../lib/store/db/sqlite/log";
-import { snakeCase } from "../../lib/store/db/table";
 
 /** The driver alone, on toolfault's own calls table and indexes. */
 export interface Bare {
@@ -15,7 +15,9 @@ export interface Bare {
   close(): unknown;
 }
 
-const KEYS = Object.keys(CALLS.columns) as (keyof CallRow)[];
+const KEYS = Object.keys(
+  toRow({ id: "", tool: "", conversation: "", at: "", isError: false }),
+) as (keyof CallRow)[];
 const INSERT = `INSERT INTO calls (project, ${KEYS.map(snakeCase).join(", ")})`;
 
 export async function openBare(location: Location): Promise<Bare> {
@@ -42,9 +44,13 @@ function bareSqlite(file: string): Bare {
   };
 }
 
-function barePostgres(url: string): Bare {
+async function barePostgres(url: string): Promise<Bare> {
   const client = new pg.Pool({ connectionString: url });
-  const arrays = KEYS.map((key, index) => `$${index + 1}::${CALLS.columns[key]}[]`).join(", ");
+  const { rows: columns } = await client.query<{ name: string; type: string }>(
+    "SELECT column_name AS name, data_type AS type FROM information_schema.columns WHERE table_name = 'calls'",
+  );
+  const typeOf = (key: string) => columns.find(({ name }) => name === snakeCase(key))!.type;
+  const arrays = KEYS.map((key, index) => `$${index + 1}::${typeOf(key)}[]`).join(", ");
   const insert = `${INSERT} SELECT 'default', * FROM unnest(${arrays}) ON CONFLICT DO NOTHING`;
   return {
     writerOf(events) {

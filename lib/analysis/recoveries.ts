@@ -1,6 +1,6 @@
 import { rollups } from "d3-array";
 import { fieldName } from "../core/pointer";
-import { code } from "../schema/advice/case";
+import { code } from "./advice/case";
 import { changesBetween, type Recorded } from "../schema/fields";
 
 const MAX_NAMED_FIELDS = 3;

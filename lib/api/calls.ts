@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { CAUSES } from "../core/causes";
 import type { CallEvent } from "../core/event";
 import { eventSchema } from "./events";
 import { nextCursor } from "./fields";
@@ -11,7 +10,7 @@ export const callsAnswer = z.object({
 
 export const violationSchema = z.object({
   finding: z.string(),
-  cause: z.enum(CAUSES),
+  cause: z.string(),
   path: z.string(),
   pointer: z.string().describe("Where the offending value stands in this input."),
   sentAs: z.string().optional(),

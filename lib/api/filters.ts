@@ -60,6 +60,7 @@ export const filterSchema = z.object({
     .optional()
     .describe("only findings or groups in this state"),
   kind: z.enum(["retry"], "must be retry").optional().describe("only loops of this kind"),
+  wait: flag.optional().describe("false to answer at once, and not wait for the analysis of new calls"),
   limit: z.coerce
     .number(LIMIT_RULE)
     .int(LIMIT_RULE)

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { CAUSES } from "../core/causes";
 import type { CallEvent, ToolDefinition } from "../core/event";
 import { instant, nextCursor } from "./fields";
 import { problemSchema } from "./problems";
@@ -20,13 +19,12 @@ export const evidenceSchema = z.object({
   strength: z.enum(["certain", "strong", "moderate"]).describe("Only a validator makes it certain."),
   explanation: z.string(),
 });
-export type Evidence = z.output<typeof evidenceSchema>;
 
 /** In its sentences, code stands between backticks and never holds one. */
 export const findingSchema = problemSchema
   .extend({
     path: z.string().describe("A JSON Pointer into the input, with * for array positions."),
-    cause: z.enum(CAUSES),
+    cause: z.string(),
     summary: z.string().describe("What went wrong, in a sentence."),
     suggestion: z.string(),
     patch: patchSchema,

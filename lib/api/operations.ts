@@ -150,14 +150,14 @@ export const OPERATIONS = {
   },
   listFindings: {
     ...LIST,
-    filters: FINDING_FILTERS,
+    filters: [...FINDING_FILTERS, "wait"],
     path: "/api/v1/findings",
     summary: "Findings, most conversations first",
     answer: findingsAnswer,
   },
   getFinding: {
     ...READ,
-    filters: PROBLEM_FILTERS,
+    filters: [...PROBLEM_FILTERS, "wait"],
     path: "/api/v1/findings/{id}",
     summary: "One finding, with its brief and the patched definition",
     answer: z.object({ finding: findingSchema, brief, patched: z.unknown().optional() }),

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Cause } from "../core/causes";
 import type { FailureClass } from "../core/classes";
 import type { CallEvent } from "../core/event";
 import { count, failureClass, instant, nextCursor, projectName } from "./fields";
@@ -55,5 +54,5 @@ export interface GroupDetail {
   toolEverSucceeded: boolean;
   /** The class that a user gave the group, if one did. */
   correction?: FailureClass;
-  findings: { id: string; cause: Cause; path: string; failures: number }[];
+  findings: { id: string; cause: string; path: string; failures: number }[];
 }

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Cause } from "../core/causes";
 import type { ToolDefinition } from "../core/event";
 import type { Interval, Proportion } from "../core/statistics";
 import { count, projectName } from "./fields";
@@ -13,7 +12,7 @@ export interface FieldNode {
   description?: string;
   required: boolean;
   /** The findings at exactly this path, most failures first. */
-  findings: { id: string; cause: Cause; failures: number }[];
+  findings: { id: string; cause: string; failures: number }[];
   /** The failures of those findings, added up. */
   failures: number;
   children: FieldNode[];
@@ -69,7 +68,6 @@ export const replayRequest = z.object(
   },
   "the body must be an object with `project` and `tools`",
 );
-export type ReplayRequest = z.output<typeof replayRequest>;
 
 export const toolReplaySchema = z
   .object({

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { replayDefinitions } from "../store/queries/replay-definitions";
+import { replayDefinitions } from "../pipeline/views/replay-definitions";
 import { onEachEngine } from "../store/testing/engines";
 import { projectIn, success } from "../store/testing/events";
 import { checkCommand } from "./check";

@@ -6,7 +6,7 @@ import { batchSchema } from "../api/events";
 import { parseFilter } from "../api/filters";
 import { DAY, HOUR } from "../core/durations";
 import { openDatabase } from "../store/db/open";
-import { ingest } from "../store/ingest/ingest";
+import { ingest } from "../pipeline/ingest/ingest";
 import { listCalls } from "../store/queries/list-calls";
 import { listLoops } from "../pipeline/views/list-loops";
 import { MIGRATIONS, scratchSqlite } from "../store/testing/engines";

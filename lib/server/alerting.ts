@@ -6,13 +6,13 @@ import { EVALUATE_EVERY } from "../alerts/states";
 import { MINUTE, SECOND } from "../core/durations";
 import { encryptStoredSecrets, findKeyProblem } from "../store/alerts/secrets";
 import type { App } from "./app";
-import type { Job } from "./jobs";
+import type { Loop } from "./loops";
 
 export function alertingOf({ db, now, url, settings, keys }: App): Alerting {
   return { db, now, url, webhook: settings.alertWebhook, keys, resolve: systemResolver, warn: console.error };
 }
 
-export function alertJobs(app: App): Job[] {
+export function alertLoops(app: App): Loop[] {
   const alerting = alertingOf(app);
   const deliverer = createDeliverer(alerting);
   return [

@@ -1,27 +1,29 @@
-import { MINUTE, SECOND } from "../core/durations";
-import { cleanupStep } from "../store/cleanup";
-import { rebuildStep } from "../store/derive/rebuild";
-import { studyStep } from "../store/derive/study";
-import { retentionStep } from "../store/retention/step";
-import { alertJobs } from "./alerting";
+import { SECOND } from "../core/durations";
+import { runNextJob } from "../pipeline/jobs/runner";
+import { alertLoops } from "./alerting";
 import type { App } from "./app";
-import type { Job } from "./jobs";
-import { wipeJob } from "./wipe-job";
+import type { Loop } from "./loops";
+import { wipeLoop } from "./wipe-loop";
 
 /** What every server does besides answering. Any number of servers may do it at once. */
-export function backgroundJobs(app: App): Job[] {
-  const { db, now } = app;
+export function backgroundLoops(app: App): Loop[] {
   return [
-    { name: "Redacting what was stored before", idleMs: MINUTE, step: () => cleanupStep(db) },
-    { name: "Judging stored failures again", idleMs: SECOND, step: () => rebuildStep(db) },
+    {
+      name: "Updating stored calls",
+      idleMs: SECOND,
+      step: () =>
+        runNextJob(app, {
+          kinds: ["erase", "expire", "redact", "reprocess", "redact-groups"],
+          dueBy: app.now(),
+        }),
+    },
     {
       name: "Looking for the causes of failures",
-      idleMs: 5 * SECOND,
+      idleMs: SECOND / 2,
       givesWay: app.admission.isBusy,
-      step: () => studyStep(db, now()),
+      step: () => runNextJob(app, { kinds: ["analyse"], dueBy: app.now() }),
     },
-    { name: "Deleting what is no longer kept", idleMs: 10 * SECOND, step: () => retentionStep(db, now()) },
-    wipeJob(db),
-    ...alertJobs(app),
+    wipeLoop(app.db),
+    ...alertLoops(app),
   ];
 }

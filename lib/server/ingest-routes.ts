@@ -1,6 +1,6 @@
 import { DONE } from "../api/operation";
 import { OPERATIONS } from "../api/operations";
-import { ingest } from "../store/ingest/ingest";
+import { ingest } from "../pipeline/ingest/ingest";
 import { ping } from "../store/queries/ping";
 import { handle } from "./http/handle";
 import { otlpRoute } from "./otlp/receive";
@@ -8,7 +8,7 @@ import { otlpRoute } from "./otlp/receive";
 /** The routes that senders and health checks use. The server answers them itself, without Next.js. */
 export const ingestRoutes = {
   "GET /api/health": handle(OPERATIONS.health, ({ app }) => ping(app.db).then(() => DONE)),
-  "POST /api/v1/events": handle(OPERATIONS.sendEvents, ({ app, body, now }) => ingest(app.db, body, now)),
+  "POST /api/v1/events": handle(OPERATIONS.sendEvents, ({ app, body }) => ingest(app, body)),
   "POST /v1/traces": otlpRoute("Traces"),
   "POST /v1/logs": otlpRoute("Logs"),
 };

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import sql from "sql-template-tag";
+import { sql } from "kysely";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { deleteDestination, storedDestinations, storeDestination } from "../store/alerts/destinations";
 import { decryptRow, encryptStoredSecrets, findKeyProblem } from "../store/alerts/secrets";
@@ -11,6 +11,7 @@ import { MIGRATIONS, POSTGRES_URL, scratchPostgres } from "../store/testing/engi
 import { keySourceOf } from "./secret-key";
 import { readSettings } from "./settings";
 import { backUpStore, restoreStore } from "./transfer";
+import { query } from "../store/testing/query";
 
 const SECRETS = {
   url: "https://user:Marzipan@hooks.test/T0/Marzipan?sig=Marzipan",
@@ -34,7 +35,8 @@ async function releasedFolder(): Promise<string> {
   const db = await openDatabase({ file: join(data, "toolfault.db") }, MIGRATIONS.slice(0, 5));
   await db.write(async (tx) => {
     for (let index = 0; index < STORED; index++)
-      await tx.execute(
+      await query(
+        tx,
         sql`INSERT INTO alert_destinations VALUES ('shop', ${`d${index}`}, 'Pager', 'webhook', ${SECRETS.url}, ${SECRETS.secret})`,
       );
   });

@@ -2,18 +2,18 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
 import { SECOND } from "../core/durations";
-import { upgradeStoredData } from "../store/cleanup";
+import { upgradeStoredData } from "../pipeline/commands";
 import { encryptStoredSecrets } from "../store/alerts/secrets";
 import { wipeIfRequested } from "../store/db/wipe";
-import { settle } from "../store/derive/study";
 import { createAccess } from "./access/access";
 import { adminTokenOf } from "./access/admin-token";
+import { startAnalysisThread } from "./analysis-thread";
 import { installApp, type App } from "./app";
-import { backgroundJobs } from "./background";
+import { backgroundLoops } from "./background";
 import { checkOrigin } from "./check-origin";
 import { createAdmission } from "./http/admission";
 import { findInstallation } from "./installation";
-import { startJobs } from "./jobs";
+import { startLoops } from "./loops";
 import { openStore } from "./open-store";
 import { createRouter } from "./router";
 import { keySourceOf } from "./secret-key";
@@ -37,11 +37,13 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   const route = createRouter();
   const db = await openStore(settings.location);
   const keys = keySourceOf(settings);
-  // A job tries again and reports a failure, since calls can be taken without the key.
+  // A background loop tries again and reports a failure, since calls can be taken without the key.
   await encryptStoredSecrets(db, keys)
     .then(() => wipeIfRequested(db))
     .catch(() => {});
-  await upgradeStoredData(db, UPGRADE_WAIT);
+  const analysis = startAnalysisThread();
+  const pipeline = { db, runTask: analysis.runTask, now: Date.now };
+  await upgradeStoredData(pipeline, UPGRADE_WAIT);
 
   const server = createServer((request, response) => {
     if (!server.listening) response.setHeader("connection", "close");
@@ -50,32 +52,26 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   // Longer than a reverse proxy keeps an idle connection, so that it is never the server that closes one in use.
   server.keepAliveTimeout = 65 * SECOND;
   const localUrl = await listen(server, settings).catch(async (error: unknown) => {
-    await db.close();
+    await Promise.all([analysis.stop(), db.close()]);
     throw error;
   });
 
   const admin = settings.needsLogin ? adminTokenOf(settings) : undefined;
   const app: App = {
-    db,
+    ...pipeline,
     settings,
     keys,
     access: createAccess(db, admin?.token, { publicUrl: settings.publicUrl, localUrl, now: Date.now }),
     admission: createAdmission(),
     url: settings.publicUrl?.origin ?? localUrl,
     installation: findInstallation(),
-    now: Date.now,
-    async readerFor(project) {
-      // The counts are right without the study, so its failure must not take the page down.
-      await settle(db, project, Date.now()).catch(console.error);
-      return db.reports;
-    },
   };
   installApp(app);
-  const stopJobs = startJobs(backgroundJobs(app), console.error);
+  const stopLoops = startLoops(backgroundLoops(app), console.error);
 
   async function close(): Promise<void> {
-    await Promise.all([drain(server), stopJobs()]);
-    await db.close();
+    await Promise.all([drain(server), stopLoops()]);
+    await Promise.all([analysis.stop(), db.close()]);
   }
   return { url: app.url, localUrl, admin, close };
 }

@@ -1,93 +1,9 @@
 import type { FailureClass } from "../core/classes";
 import type { CallEvent } from "../core/event";
 import { formatTime } from "../core/time";
-import type { Recorded } from "../schema/fields";
-import type { Table } from "./db/table";
+import type { Row } from "./db/database";
 
-/** The small columns of a call, which are all that derived data depends on besides its judgement. */
-export interface CallFacts {
-  id: string;
-  tool: string;
-  /** The tool's name, where `tool` is `(other)`. */
-  sentTool: string | null;
-  conversation: string;
-  at: number;
-  seq: number;
-  turn: string | null;
-  isError: boolean;
-  atEstimated: boolean;
-  model: string | null;
-  release: string | null;
-  environment: string | null;
-  durationMs: number | null;
-  attempts: number | null;
-  inputTokens: number | null;
-  outputTokens: number | null;
-  cacheReadTokens: number | null;
-  cacheWriteTokens: number | null;
-}
-
-export interface CallRow extends CallFacts {
-  senderClass: FailureClass | null;
-  toolUseId: string | null;
-  toolVersion: string | null;
-  stopReason: string | null;
-  errorCode: string | null;
-  httpStatus: number | null;
-  requestId: string | null;
-  parentConversation: string | null;
-  traceId: string | null;
-  source: string | null;
-  altered: string | null;
-  message: string | null;
-  detail: string | null;
-  input: string | null;
-}
-
-export const FACT_COLUMNS: Table<CallFacts>["columns"] = {
-  id: "TEXT",
-  tool: "TEXT",
-  sentTool: "TEXT",
-  conversation: "TEXT",
-  at: "BIGINT",
-  seq: "BIGINT",
-  turn: "TEXT",
-  isError: "BOOLEAN",
-  atEstimated: "BOOLEAN",
-  model: "TEXT",
-  release: "TEXT",
-  environment: "TEXT",
-  durationMs: "BIGINT",
-  attempts: "BIGINT",
-  inputTokens: "BIGINT",
-  outputTokens: "BIGINT",
-  cacheReadTokens: "BIGINT",
-  cacheWriteTokens: "BIGINT",
-};
-
-export const CALLS: Table<CallRow> = {
-  name: "calls",
-  key: ["id"],
-  columns: {
-    ...FACT_COLUMNS,
-    senderClass: "TEXT",
-    toolUseId: "TEXT",
-    toolVersion: "TEXT",
-    stopReason: "TEXT",
-    errorCode: "TEXT",
-    httpStatus: "BIGINT",
-    requestId: "TEXT",
-    parentConversation: "TEXT",
-    traceId: "TEXT",
-    source: "TEXT",
-    altered: "TEXT",
-    message: "TEXT",
-    detail: "TEXT",
-    input: "TEXT",
-  },
-};
-
-const COLUMNS = Object.keys(CALLS.columns) as (keyof CallRow)[];
+export type CallRow = Row<"calls">;
 
 /** A null would sort first on one engine and last on another. */
 export const NO_SEQ = -1;
@@ -174,20 +90,23 @@ export function toEvent(row: CallRow, failureClass: FailureClass | null): CallEv
 }
 
 /** Undefined if the call's input was not recorded. */
-export function recordedOf(call: Pick<CallRow, "input" | "altered"> | undefined): Recorded | undefined {
+export function recordedOf(
+  call: Pick<CallRow, "input" | "altered"> | undefined,
+): { input: unknown; altered: string[] } | undefined {
   if (!call || call.input === null) return undefined;
   return { input: JSON.parse(call.input), altered: JSON.parse(call.altered ?? "[]") as string[] };
 }
 
-/** No rule turns a success into a failure or back, so this needs no judgement. */
+/** No rule turns a success into a failure or back, so this needs no classification. */
 export function isFailure(row: CallRow): boolean {
   return row.isError || row.senderClass !== null;
 }
 
 export function isSameRow(a: CallRow, b: CallRow | undefined): boolean {
-  return a === b || COLUMNS.every((column) => a[column] === b?.[column]);
-}
-
-export function inCallOrder(a: CallFacts, b: CallFacts): number {
-  return a.at - b.at || a.seq - b.seq || (a.id < b.id ? -1 : 1);
+  return (
+    a === b ||
+    Object.entries(a).every(
+      ([column, value]) => column === "project" || value === b?.[column as keyof CallRow],
+    )
+  );
 }

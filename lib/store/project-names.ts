@@ -17,6 +17,7 @@ export function countProjects(db: Reader): Promise<number> {
   return countRows(
     db
       .selectFrom("projects")
+      .where("receivedAt", ">", 0)
       .where((eb) =>
         eb.exists(
           eb.selectFrom("tools").select("tools.name").whereRef("tools.project", "=", "projects.name"),

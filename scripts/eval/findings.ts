@@ -2,7 +2,7 @@ import { MAX_LIMIT, parseFilter } from "../../lib/api/filters";
 import { toolVersionOf } from "../../lib/core/ids";
 import { createChecker } from "../../lib/schema/checker";
 import type { Database } from "../../lib/store/db/database";
-import { violationsOf } from "../../lib/store/derive/verdict";
+import { violationsOf } from "../../lib/core/classification";
 import { callsById } from "../../lib/store/queries/judged-calls";
 import { listFindings } from "../../lib/store/queries/list-findings";
 import { listGroups } from "../../lib/store/queries/list-groups";

@@ -5,10 +5,10 @@ import { HOUR, SECOND } from "../../lib/core/durations";
 import type { CallEvent, ToolDefinition } from "../../lib/core/event";
 import { formatTime } from "../../lib/core/time";
 import type { Database } from "../../lib/store/db/database";
-import { findingDetail } from "../../lib/store/queries/finding-detail";
+import { findingDetail } from "../../lib/pipeline/views/finding-detail";
 import { listFindings } from "../../lib/store/queries/list-findings";
 import { share, table } from "./report";
-import { load } from "./scratch-store";
+import { load, pipelineOn } from "./scratch-store";
 
 /** A few calls, and the one finding that they must give. A null cause means none. */
 export interface SchemaCase {
@@ -53,7 +53,7 @@ export async function missOf(
   await load(db, project, eventsOf(calls), tools);
   const filter = parseFilter({ project }, 0);
   const { findings } = await listFindings(db, filter);
-  const name = ({ tool, cause, path }: Pick<Finding, "tool" | "path"> & { cause: Cause | null }) =>
+  const name = ({ tool, cause, path }: Pick<Finding, "tool" | "path"> & { cause: string | null }) =>
     `${cause} at ${tool}${path}`;
   const [found, expected] = [
     findings.map(name).join(", ") || "nothing",
@@ -66,7 +66,7 @@ export async function missOf(
   if (!finding.suggestion.includes(String(expect.suggests ?? "")))
     return `the suggestion lacks ${expect.suggests}: ${finding.suggestion}`;
   if (!finding.hasSchema) return undefined;
-  const replay = (await findingDetail(db, filter, finding.id))?.replay;
+  const replay = (await findingDetail(pipelineOn(db), filter, finding.id))?.replay;
   return replay?.broken === 0 ? undefined : "the patch is missing, or breaks inputs that worked";
 }
 

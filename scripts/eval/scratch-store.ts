@@ -6,9 +6,12 @@ import type { CallEvent, ToolDefinition } from "../../lib/core/event";
 import { LIMITS } from "../../lib/core/limits";
 import { openStore } from "../../lib/server/open-store";
 import type { Database } from "../../lib/store/db/database";
-import { rebuildStep } from "../../lib/store/derive/rebuild";
-import { studyStep } from "../../lib/store/derive/study";
-import { ingest } from "../../lib/store/ingest/ingest";
+import { runInThisThread } from "../../lib/analysis/tasks";
+import { awaitAnalysis } from "../../lib/pipeline/jobs/runner";
+import type { Pipeline } from "../../lib/pipeline/pipeline";
+import { ingest } from "../../lib/pipeline/ingest/ingest";
+
+export const pipelineOn = (db: Database): Pipeline => ({ db, runTask: runInThisThread, now: Date.now });
 
 /** Runs `work` on an empty SQLite database, which is removed afterwards. */
 export async function withScratchStore<Result>(
@@ -32,12 +35,11 @@ export async function load(
   events: CallEvent[],
   tools: ToolDefinition[],
 ): Promise<void> {
-  const now = Date.now();
-  const send = (part: object) => ingest(db, batchSchema.parse({ project, events: [], ...part }), now);
+  const send = (part: object) => ingest(pipelineOn(db), batchSchema.parse({ project, events: [], ...part }));
   const size = LIMITS.batchEvents;
   for (let start = 0; start < tools.length; start += size)
     await send({ tools: tools.slice(start, start + size) });
   for (let start = 0; start < events.length; start += size)
     await send({ events: events.slice(start, start + size) });
-  while ((await rebuildStep(db)) || (await studyStep(db, now)));
+  if (!(await awaitAnalysis(pipelineOn(db), project))) throw new Error(`The analysis of ${project} failed.`);
 }

@@ -1,7 +1,7 @@
 import { FindingView } from "@/components/problems/finding-view";
 import { Sentence } from "@/components/ui/text";
 import { fieldName } from "@/lib/core/pointer";
-import { findingDetail } from "@/lib/store/queries/finding-detail";
+import { findingDetail } from "@/lib/pipeline/views/finding-detail";
 import { marksOf } from "../../_view/marks";
 import { ProblemChart } from "../../_view/problems";
 import { found, projectPage, RANGE } from "../../_view/project-page";
@@ -9,8 +9,9 @@ import { found, projectPage, RANGE } from "../../_view/project-page";
 export default projectPage({
   title: "Finding",
   filters: RANGE,
+  waitsForAnalysis: true,
   async draw(view) {
-    const detail = found(await findingDetail(view.db, view.filter, view.id));
+    const detail = found(await findingDetail(view.app, view.filter, view.id));
     const { finding } = detail;
     const chart = (
       <ProblemChart view={view} problem={finding} blame="input" marks={await marksOf(view, finding.tool)} />

@@ -18,7 +18,7 @@ import { listGroups } from "@/lib/store/queries/list-groups";
 import { listLoops } from "@/lib/pipeline/views/list-loops";
 import { retryCosts } from "@/lib/store/queries/retry-costs";
 import { slices } from "@/lib/store/queries/slices";
-import { toolSchema } from "@/lib/store/queries/tool-schema";
+import { toolSchema } from "@/lib/pipeline/views/tool-schema";
 import type { View } from "../../_view/project-page";
 
 type Props = { view: View };
@@ -51,8 +51,8 @@ export async function Problems({ view: { db, filter, id } }: Props) {
   );
 }
 
-export async function Schema({ view: { db, filter, id } }: Props) {
-  const { definition, note, root, versions } = await toolSchema(db, filter, id);
+export async function Schema({ view: { app, filter, id } }: Props) {
+  const { definition, note, root, versions } = await toolSchema(app, filter, id);
   return (
     <Columns>
       <Panel title="Input fields">

@@ -8,8 +8,8 @@ import type { CallEvent } from "../../core/event";
 import { listAlerts } from "../../store/alerts/alerts";
 import { createRule } from "../../store/alerts/rules";
 import type { Database } from "../../store/db/database";
-import { ingest } from "../../store/ingest/ingest";
-import { failure, NOW, projectIn, success } from "../../store/testing/events";
+import { ingest } from "../../pipeline/ingest/ingest";
+import { failure, NOW, pipelineOn, projectIn, success } from "../../store/testing/events";
 import type { Alerting } from "../alerting";
 import { createDeliverer } from "../delivery/deliver";
 import { createDestination } from "../destinations";
@@ -76,7 +76,7 @@ export function watchedProject(db: Database) {
   );
 
   const send = (events: CallEvent[], rest = {}) =>
-    ingest(db, batchSchema.parse({ project, events, ...rest }), clock.now);
+    ingest(pipelineOn(db, clock.now), batchSchema.parse({ project, events, ...rest }));
   return {
     project,
     clock,

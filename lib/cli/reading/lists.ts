@@ -128,7 +128,7 @@ export const LISTS = {
   findings: {
     description: "input fields that cause failures, most conversations first",
     operation: "listFindings",
-    filters: [...PAGED.filter((name) => name !== "class" && name !== "blame"), "field", "state"],
+    filters: [...PAGED.filter((name) => name !== "class" && name !== "blame"), "field", "state", "wait"],
     async read(client, query) {
       const answer = await client.call("listFindings", { query });
       return page(answer, answer.findings, [

@@ -1,6 +1,6 @@
 import type { CallEvent } from "../../core/event";
 import type { Reader } from "../../store/db/database";
-import { definitionsFor } from "../../store/definitions";
+import { definitionsFor } from "../../store/versions";
 
 /** Adds each definition, as `tools`, to the first exported call that ran with it. An import needs it to find schema errors. */
 export function withDefinitions(db: Reader, project: string) {
@@ -17,7 +17,7 @@ export function withDefinitions(db: Reader, project: string) {
       const key = JSON.stringify([event.tool, stored?.version]);
       if (!stored || written.has(key)) return event;
       written.add(key);
-      return { ...event, tools: [stored.definition] };
+      return { ...event, tools: [JSON.parse(stored.json) as unknown] };
     });
   };
 }

@@ -3,8 +3,7 @@ import type { Filter } from "../../api/filters";
 import type { Priority } from "../../api/priorities";
 import type { Reader } from "../../store/db/database";
 import { explainedShare } from "../../store/queries/explained-share";
-import { fixedFindings } from "../../store/queries/fixed-findings";
-import { assembleFinding } from "../../store/queries/list-findings";
+import { fixedFindingIds, withAdvice } from "../../store/queries/list-findings";
 import { listGroups } from "../../store/queries/list-groups";
 import { listProblems, type CountedProblem } from "../../store/queries/list-problems";
 import { loopingTools } from "../../store/queries/looping-tools";
@@ -21,7 +20,7 @@ export async function priorities(db: Reader, filter: Filter): Promise<Priority[]
 
   async function shown(candidate: (typeof ranked)[number]): Promise<Priority[]> {
     if ("loops" in candidate) return [candidate];
-    if ("kind" in candidate) return [(await assembleFinding(db, filter, candidate, new Map())).finding];
+    if ("kind" in candidate) return withAdvice(db, filter.project, [candidate]);
     return isExplained(await explainedShare(db, filter.project, candidate.id)) ? [] : [candidate];
   }
   // Each takes further queries, so only those that lead are looked at.
@@ -34,7 +33,7 @@ export async function priorities(db: Reader, filter: Filter): Promise<Priority[]
 }
 
 async function unfixedFindings(db: Reader, filter: Filter): Promise<CountedProblem[]> {
-  const fixed = await fixedFindings(db, filter);
-  const { problems } = await listProblems(db, filter, "finding", [...fixed.keys()]);
-  return problems.filter(({ id }) => !fixed.has(id));
+  const fixed = await fixedFindingIds(db, filter.project);
+  const { problems } = await listProblems(db, filter, "finding", fixed);
+  return problems.filter(({ id }) => !fixed.includes(id));
 }

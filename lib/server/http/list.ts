@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { parseOrRefuse } from "../../api/errors";
 import type { Filter } from "../../api/filters";
 import { formatSchema, type AnswerOf, type Operation } from "../../api/operation";
+import { awaitAnalysis } from "../../pipeline/jobs/runner";
 import type { Reader } from "../../store/db/database";
 import { exportResponse } from "./export";
 import { handle, type RouteHandler } from "./handle";
@@ -20,7 +21,9 @@ export function handleList<Op extends Operation<z.ZodType, z.ZodObject>>(
     const { format } = parseOrRefuse(formatSchema, {
       format: new URL(request.url).searchParams.get("format") || undefined,
     });
-    const db = await app.readerFor(filter.project);
+    if (operation.filters?.includes("wait") && filter.wait !== false)
+      await awaitAnalysis(app, filter.project);
+    const db = app.db.reports;
     if (format === "json") return list(db, filter, now);
     return exportResponse({ name, format, columns }, async (cursor) => {
       const page = (await list(db, { ...filter, cursor, limit: EXPORT_PAGE }, now)) as Record<

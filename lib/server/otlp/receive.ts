@@ -2,7 +2,7 @@ import { ApiError } from "../../api/errors";
 import { isObject, type JsonObject } from "../../core/json";
 import { LIMITS } from "../../core/limits";
 import { TelemetryReader, type Reading } from "../../sources/otlp/reader";
-import { ingest } from "../../store/ingest/ingest";
+import { ingest } from "../../pipeline/ingest/ingest";
 import { currentApp, type App } from "../app";
 import { parseJsonBody, readBody } from "../http/body";
 import { headersOf, toApiError } from "../http/errors";
@@ -69,7 +69,7 @@ async function store(app: App, { batches, rejected }: Reading): Promise<string[]
   for (const { project, events, tools } of batches) {
     for (let start = 0; start < Math.max(events.length, tools.length); start += LIMITS.batchEvents) {
       const part = <Item>(items: Item[]) => items.slice(start, start + LIMITS.batchEvents);
-      const receipt = await ingest(app.db, { project, events: part(events), tools: part(tools) }, app.now());
+      const receipt = await ingest(app, { project, events: part(events), tools: part(tools) });
       reasons.push(...receipt.rejected.map(({ reason }) => reason));
     }
   }

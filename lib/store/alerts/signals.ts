@@ -1,5 +1,4 @@
 import { sql, type NotNull } from "kysely";
-import type { Cause } from "../../core/causes";
 import { FAILURE_CLASSES, isFault } from "../../core/classes";
 import type { Proportion } from "../../core/statistics";
 import type { Reader } from "../db/database";
@@ -115,7 +114,7 @@ export function longLoops(db: Reader, project: string, span: Span, turns: number
 export interface RecentFinding {
   id: string;
   tool: string;
-  cause: Cause;
+  cause: string;
   path: string;
   firstAt: number;
   /** When a user resolved it, if it has come back since. */

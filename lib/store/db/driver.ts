@@ -13,7 +13,6 @@ import {
 } from "kysely";
 import type { Engine, Reader } from "./database";
 import { toDatabaseError } from "./errors";
-import "./legacy";
 
 /** One connection of an engine, from when it is taken until it is given back. */
 export interface Session {

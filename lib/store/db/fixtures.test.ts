@@ -1,18 +1,17 @@
 import { copyFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import sql from "sql-template-tag";
 import { expect, it } from "vitest";
 import { parseFilter } from "../../api/filters";
 import { listRules } from "../alerts/rules";
-import { rebuildStep, requestRebuild } from "../derive/rebuild";
-import { ingest } from "../ingest/ingest";
+import { upgradeStoredData } from "../../pipeline/commands";
+import { ingest } from "../../pipeline/ingest/ingest";
 import { listKeys } from "../keys";
 import { listFindings } from "../queries/list-findings";
 import { listLoops } from "../../pipeline/views/list-loops";
 import { listTools } from "../queries/list-tools";
 import { getRetention } from "../retention/policy";
 import { MIGRATIONS, scratchSqlite } from "../testing/engines";
-import { NOW, success } from "../testing/events";
+import { NOW, pipelineOn, runJobs, success } from "../testing/events";
 import { openDatabase } from "./open";
 
 /** One for each release, from scripts/write-fixture.ts. They are never written again. */
@@ -24,11 +23,11 @@ it.each(readdirSync(FOLDER))("opens %s, and keeps its calls and what the user di
   const { location, remove } = await scratchSqlite();
   copyFileSync(join(FOLDER, name), location.file);
   const db = await openDatabase(location, MIGRATIONS);
-  await db.write((tx) => requestRebuild(tx, sql`true`));
-  while (await rebuildStep(db));
+  await upgradeStoredData(pipelineOn(db), Infinity);
+  await runJobs(db);
 
   const events = [success({ id: "e0" }), success({ id: "new" })];
-  expect(await ingest(db, { project, events }, NOW)).toMatchObject({ accepted: 1, duplicates: 1 });
+  expect(await ingest(pipelineOn(db), { project, events })).toMatchObject({ accepted: 1, duplicates: 1 });
   expect(await listTools(db, filter)).toMatchObject([{ name: "search", calls: 6, failures: 4, faults: 3 }]);
   expect((await listLoops(db, filter, NOW)).loops).toMatchObject([{ turns: 3, ending: "recovered" }]);
   expect((await listFindings(db, filter)).findings).toMatchObject([

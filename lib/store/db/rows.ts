@@ -106,3 +106,21 @@ export function isIn<Type extends string | number>(
 export function total(expression: Expression<number | null>): RawBuilder<number> {
   return sql<number>`CAST(coalesce(sum(${expression}), 0) AS BIGINT)`;
 }
+
+/** Distinct ids as a table with the column `id`, or undefined for none. Joined first, it makes each one a lookup. */
+export function keysOf(db: Reader, ids: Iterable<string>): RawBuilder<{ id: string }> | undefined {
+  const keys = [...new Set(ids)].map((id) => ({ id }));
+  return keys.length > 0 ? rowsOf(db, keys) : undefined;
+}
+
+/** The smaller of two numbers, or the one that is not null. SQLite has no `least`. */
+export function lesser<Type extends number | null>(
+  a: Expression<Type>,
+  b: Expression<Type>,
+): RawBuilder<Type> {
+  return sql<Type>`CASE WHEN ${a} IS NULL OR ${b} < ${a} THEN ${b} ELSE ${a} END`;
+}
+
+export function greater(a: Expression<number>, b: Expression<number>): RawBuilder<number> {
+  return sql<number>`CASE WHEN ${b} > ${a} THEN ${b} ELSE ${a} END`;
+}

@@ -1,17 +1,20 @@
 // SQLite keeps copies of deleted and overwritten text: in its log, and in the unused parts of pages that were split.
-import sql from "sql-template-tag";
-import type { Database, Reader, Transaction } from "./database";
+import { engineOf, type Database, type Reader, type Transaction } from "./database";
 
 /** Call it in the transaction that removes private text, so that the text is wiped even after a crash. */
 export async function requestWipe(tx: Transaction): Promise<void> {
-  if (tx.engine !== "sqlite") return;
-  await tx.execute(sql`
-    INSERT INTO wipe_requests (id, requests) VALUES ('file', 1)
-    ON CONFLICT (id) DO UPDATE SET requests = wipe_requests.requests + 1`);
+  if (engineOf(tx) !== "sqlite") return;
+  await tx
+    .insertInto("wipeRequests")
+    .values({ id: "file", requests: 1 })
+    .onConflict((conflict) =>
+      conflict.column("id").doUpdateSet((eb) => ({ requests: eb("wipeRequests.requests", "+", 1) })),
+    )
+    .execute();
 }
 
 export async function countWipeRequests(db: Reader): Promise<number> {
-  const [row] = await db.query<{ requests: number }>(sql`SELECT requests FROM wipe_requests`);
+  const row = await db.selectFrom("wipeRequests").select("requests").executeTakeFirst();
   return row?.requests ?? 0;
 }
 
@@ -23,6 +26,6 @@ export async function wipeIfRequested(db: Database): Promise<boolean> {
   const requests = await countWipeRequests(db);
   if (requests === 0) return true;
   if (!(await db.rewriteFile())) return false;
-  await db.write((tx) => tx.execute(sql`DELETE FROM wipe_requests WHERE requests = ${requests}`));
+  await db.write((tx) => tx.deleteFrom("wipeRequests").where("requests", "=", requests).execute());
   return true;
 }

@@ -1,20 +1,28 @@
-import sql from "sql-template-tag";
 import type { Scope } from "../../api/filters";
-import { total, within } from "../db/clauses";
 import type { Reader } from "../db/database";
+import { total } from "../db/rows";
+import { within } from "./filter";
+
+const selectDrops = (db: Reader) =>
+  db.selectFrom("drops").select((eb) => ["reason", total(eb.ref("events")).as("events")]);
 
 /** The events that recorders reported lost in the range, by reason. */
-export function droppedEvents(db: Reader, scope: Scope): Promise<{ reason: string; events: number }[]> {
-  return db.query(sql`
-    SELECT reason, ${total("events")} AS events FROM drops
-    WHERE project = ${scope.project} AND ${within("reported_at", scope)} GROUP BY reason ORDER BY reason LIMIT 20`);
+export function droppedEvents(db: Reader, scope: Scope) {
+  return selectDrops(db)
+    .where("project", "=", scope.project)
+    .where((eb) => within(eb.ref("reportedAt"), scope))
+    .groupBy("reason")
+    .orderBy("reason")
+    .limit(20)
+    .execute();
 }
 
-export type ProjectDrops = { project: string; reason: string; events: number; lastAt: number };
-
 /** The same for every project and all time, the latest to be reported first. */
-export function dropsOfProjects(db: Reader): Promise<ProjectDrops[]> {
-  return db.query(sql`
-    SELECT project, reason, ${total("events")} AS events, max(reported_at) AS last_at FROM drops
-    GROUP BY project, reason ORDER BY last_at DESC, reason`);
+export function dropsOfProjects(db: Reader) {
+  return selectDrops(db)
+    .select((eb) => ["project", eb.fn.max("reportedAt").as("lastAt")])
+    .groupBy(["project", "reason"])
+    .orderBy("lastAt", "desc")
+    .orderBy("reason")
+    .execute();
 }

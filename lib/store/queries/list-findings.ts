@@ -1,77 +1,68 @@
-import sql from "sql-template-tag";
-import type { Filter, Scope } from "../../api/filters";
+import type { Filter } from "../../api/filters";
 import type { Finding } from "../../api/findings";
-import { advise } from "../../schema/advice/advise";
-import type { Instance } from "../../schema/advice/case";
-import { recordedOf } from "../call-row";
+import { formatTime } from "../../core/time";
 import type { Reader } from "../db/database";
-import { definitionsFor, type StoredDefinition } from "../definitions";
-import { patternsIn } from "../derive/knowledge";
-import { violationsOf } from "../derive/verdict";
-import { fixedFindings } from "./fixed-findings";
+import { isIn } from "../db/rows";
 import { listProblems, type CountedProblem } from "./list-problems";
-import { meantTool } from "./meant-tool";
-import { problemSamples, type Sample } from "./problem-samples";
 
-const ADVICE_SAMPLE = { most: 12, perConversation: 3 };
-
+/** One page of findings. Those that a later definition has fixed come last. */
 export async function listFindings(
   db: Reader,
   filter: Filter,
 ): Promise<{ findings: Finding[]; next: string | null }> {
-  const fixed = await fixedFindings(db, filter);
-  const { problems, next } = await listProblems(db, filter, "finding", [...fixed.keys()]);
-  const findings: Finding[] = [];
-  for (const problem of problems) findings.push((await assembleFinding(db, filter, problem, fixed)).finding);
-  return { findings, next };
+  const { problems, ...page } = await listProblems(
+    db,
+    filter,
+    "finding",
+    await fixedFindingIds(db, filter.project),
+  );
+  return { findings: await withAdvice(db, filter.project, problems), ...page };
 }
 
-/** A finding's counts with the advice that its latest failures give, and the definition that the advice is for. */
-export async function assembleFinding(
+export async function fixedFindingIds(db: Reader, project: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("findings")
+    .select("id")
+    .where("project", "=", project)
+    .where("fixedAt", "is not", null)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+/** The problems as findings, with what analysis has stored of them. One that it has not reached yet is left out. */
+export async function withAdvice(
   db: Reader,
-  scope: Scope,
-  { kind, class: _class, template, ...problem }: CountedProblem,
-  fixed: Map<string, string>,
-): Promise<{ finding: Finding; stored?: StoredDefinition }> {
-  const { project } = scope;
-  const { id, tool } = problem;
-  const [cause, path] = [problem.cause ?? "undeclared_constraint", problem.path ?? ""];
-  const samples = await problemSamples(db, scope, id, ADVICE_SAMPLE);
-  const [latest] = samples;
-  const stored =
-    latest && cause !== "unknown_tool" ? (await definitionsFor(db, project, [latest]))(latest) : undefined;
-  const [studied] = await db.query<{ patterns: string | null }>(
-    sql`SELECT patterns FROM tools WHERE project = ${project} AND name = ${tool}`,
-  );
-  const advice = advise(
-    {
-      tool,
+  project: string,
+  problems: CountedProblem[],
+): Promise<Finding[]> {
+  const rows = await db
+    .selectFrom("findings")
+    .selectAll()
+    .where("project", "=", project)
+    .where((eb) =>
+      isIn(
+        eb.ref("id"),
+        problems.map(({ id }) => id),
+      ),
+    )
+    .execute();
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return problems.flatMap(({ kind, class: _class, template, cause, path, ...counts }): Finding | [] => {
+    const row = byId.get(counts.id);
+    if (!row || cause === null || path === null) return [];
+    const { summary, suggestion, strictPrevents, version, fixedAt } = row;
+    return {
+      ...counts,
       cause,
       path,
-      instances: samples.flatMap((sample) => instanceOf(sample, id) ?? []),
-      definition: stored?.definition,
-      checker: stored?.checker,
-      meantTool: cause === "unknown_tool" ? await meantTool(db, project, tool, samples) : undefined,
-    },
-    studied ? patternsIn(studied) : [],
-  );
-  const version = stored?.version ?? null;
-  return {
-    finding: {
-      ...problem,
-      cause,
-      path,
-      ...advice,
+      summary,
+      suggestion,
+      patch: JSON.parse(row.patch) as Finding["patch"],
+      evidence: JSON.parse(row.evidence) as Finding["evidence"],
+      strictPrevents,
       version,
-      hasSchema: stored !== undefined,
-      fixedAt: fixed.get(id) ?? null,
-    },
-    stored,
-  };
-}
-
-export function instanceOf(sample: Sample, finding: string): Instance | undefined {
-  const recorded = recordedOf(sample);
-  const violation = violationsOf(sample).find((candidate) => candidate.finding === finding);
-  return recorded && violation && { ...recorded, ...violation, retry: recordedOf(sample.retry) };
+      hasSchema: version !== null,
+      fixedAt: fixedAt === null ? null : formatTime(fixedAt),
+    };
+  });
 }

@@ -1,10 +1,8 @@
-import sql, { empty } from "sql-template-tag";
 import type { Scope } from "../../api/filters";
-import { rowsOf } from "../db/bulk";
-import { all, equals, within } from "../db/clauses";
 import type { Reader } from "../db/database";
+import { keysOf } from "../db/rows";
+import { failureMatches } from "./filter";
 import { callsById, type JudgedRow } from "./judged-calls";
-import { needsRawCalls } from "./problem-counts";
 
 /** A failure, and the call that ended its run by working. */
 export type Sample = JudgedRow & { retry?: JudgedRow };
@@ -22,45 +20,56 @@ export async function problemSamples(
   db: Reader,
   scope: Scope,
   problem: string,
-  { most, perConversation = most }: SampleSize,
+  size: SampleSize,
 ): Promise<Sample[]> {
-  const { project } = scope;
-  const joinsCalls = needsRawCalls(scope);
-  const latest = await db.query<{ id: string; conversation: string }>(sql`
-    SELECT x.id, x.conversation FROM problem_calls x ${joinsCalls ? sql`CROSS JOIN calls c` : empty}
-    WHERE ${all(
-      sql`x.project = ${project} AND x.problem = ${problem}`,
-      joinsCalls && sql`c.project = x.project AND c.id = x.id`,
-      within("x.at", scope),
-      equals("x.conversation", scope.conversation),
-      equals("c.model", scope.model),
-      equals("c.release", scope.release),
-      equals("c.environment", scope.environment),
-    )}
-    ORDER BY x.at DESC, x.seq DESC, x.id DESC LIMIT ${perConversation < most ? SCANNED : most}`);
+  return loadSamples(db, scope.project, await sampleIds(db, scope, problem, size));
+}
+
+export async function sampleIds(
+  db: Reader,
+  scope: Scope,
+  problem: string,
+  { most, perConversation = most }: SampleSize,
+): Promise<string[]> {
+  const latest = await db
+    .selectFrom("problemCalls as pc")
+    .select(["pc.id", "pc.conversation"])
+    .where("pc.problem", "=", problem)
+    .where(failureMatches(scope))
+    .orderBy("pc.at", "desc")
+    .orderBy("pc.seq", "desc")
+    .orderBy("pc.id", "desc")
+    .limit(perConversation < most ? SCANNED : most)
+    .execute();
   const taken = new Map<string, number>();
   const spread = latest.filter(({ conversation }) => {
     const count = taken.get(conversation) ?? 0;
     taken.set(conversation, count + 1);
     return count < perConversation;
   });
-  const ids = spread.slice(0, most).map(({ id }) => id);
-  return withRetries(db, project, await callsById(db, project, ids));
+  return spread.slice(0, most).map(({ id }) => id);
 }
 
-async function withRetries(db: Reader, project: string, failures: JudgedRow[]): Promise<Sample[]> {
-  const keys = [...new Set(failures.flatMap(({ runId }) => runId ?? []))].map((id) => ({ id }));
-  if (keys.length === 0) return failures;
-  const runs = await db.query<{ id: string; recoveryId: string }>(sql`
-    SELECT r.id, r.recovery_id FROM ${rowsOf(db.engine, { id: "TEXT" }, keys)} k CROSS JOIN runs r
-    WHERE r.project = ${project} AND r.id = k.id AND r.recovery_id IS NOT NULL`);
+export async function loadSamples(db: Reader, project: string, ids: string[]): Promise<Sample[]> {
+  const failures = await callsById(db, project, ids);
+  const keys = keysOf(
+    db,
+    failures.flatMap(({ runId }) => runId ?? []),
+  );
+  if (!keys) return failures;
+  const runs = await db
+    .selectFrom(keys.as("k"))
+    .crossJoin("runs as r")
+    .select(["r.id", "r.recoveryId"])
+    .where("r.project", "=", project)
+    .whereRef("r.id", "=", "k.id")
+    .execute();
   const retries = await callsById(
     db,
     project,
-    runs.map(({ recoveryId }) => recoveryId),
+    runs.flatMap(({ recoveryId }) => recoveryId ?? []),
   );
-  const byRun = new Map(
-    runs.map(({ id, recoveryId }) => [id, retries.find((call) => call.id === recoveryId)]),
-  );
+  const byId = new Map(retries.map((call) => [call.id, call]));
+  const byRun = new Map(runs.map(({ id, recoveryId }) => [id, byId.get(recoveryId ?? "")]));
   return failures.map((failure) => ({ ...failure, retry: byRun.get(failure.runId ?? "") }));
 }

@@ -2,7 +2,7 @@ import type { Slice, SliceDimension } from "../../api/charts";
 import type { Scope } from "../../api/filters";
 import { DAY, HOUR } from "../../core/durations";
 import type { Reader } from "../db/database";
-import { ALL_TOOLS } from "../derive/rollups";
+import { ALL_TOOLS } from "../derived/rollups";
 import { eb } from "./filter";
 import { summarize, SUMMARY_METRICS } from "./list-tools";
 import { inSegment, segmentRows } from "./segments";

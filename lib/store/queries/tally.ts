@@ -3,7 +3,7 @@ import { classesIn, type Scope } from "../../api/filters";
 import { blameOf, BLAMES, FAILURE_CLASSES, isFault, type Blame, type FailureClass } from "../../core/classes";
 import type { Reader } from "../db/database";
 import { isIn, total } from "../db/rows";
-import { ALL_TOOLS } from "../derive/rollups";
+import { ALL_TOOLS } from "../derived/rollups";
 import { LATENCY_BINS, type LatencyColumn } from "../latency";
 import { cover, ROLLUP_WIDTHS, spanOf, type Span } from "../time-buckets";
 import { all, eb, hasLabels, oneIf, unindexed } from "./filter";

@@ -1,12 +1,11 @@
-import sql, { raw } from "sql-template-tag";
 import type { CallRow } from "../call-row";
-import { all, within } from "../db/clauses";
 import type { Reader } from "../db/database";
+import { within } from "./filter";
 
 /** Bounds the search in a tool that seldom works. */
 const SCANNED = 5_000;
 
-export interface WorkingRequest {
+interface WorkingRequest {
   most: number;
   from?: number;
   to?: number;
@@ -20,15 +19,20 @@ export async function workingCalls(
   tool: string,
   { most, oldestFirst, ...range }: WorkingRequest,
 ): Promise<CallRow[]> {
-  const order = raw(oldestFirst ? "at, seq" : "at DESC, seq DESC");
-  const ofTool = all(sql`project = ${project} AND tool = ${tool}`, within("at", range));
-  const [edge] = await db.query<{ at: number }>(
-    sql`SELECT at FROM calls WHERE ${ofTool} ORDER BY ${order} LIMIT 1 OFFSET ${SCANNED}`,
-  );
-  const scanned = { ...range, ...(edge && (oldestFirst ? { to: edge.at + 1 } : { from: edge.at })) };
-  return db.query<CallRow>(sql`
-    SELECT * FROM calls
-    WHERE project = ${project} AND tool = ${tool} AND ${within("at", scanned)}
-      AND NOT is_error AND sender_class IS NULL AND input IS NOT NULL
-    ORDER BY ${order}, id LIMIT ${most}`);
+  const direction = oldestFirst ? "asc" : "desc";
+  const inRange = (times: typeof range) =>
+    db
+      .selectFrom("calls")
+      .where((eb) => eb.and({ project, tool }))
+      .where((eb) => within(eb.ref("at"), times))
+      .orderBy("at", direction)
+      .orderBy("seq", direction);
+  const edge = await inRange(range).select("at").limit(1).offset(SCANNED).executeTakeFirst();
+  return inRange({ ...range, ...(edge && (oldestFirst ? { to: edge.at + 1 } : { from: edge.at })) })
+    .selectAll()
+    .where((eb) => eb.and({ isError: false, senderClass: null }))
+    .where("input", "is not", null)
+    .orderBy("id")
+    .limit(most)
+    .execute();
 }

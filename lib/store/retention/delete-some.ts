@@ -1,57 +1,66 @@
-import sql, { raw, type Sql } from "sql-template-tag";
-import { all } from "../db/clauses";
-import type { Database, Transaction } from "../db/database";
-import { requestWipe } from "../db/wipe";
+import { expressionBuilder, sql, type Expression, type ExpressionBuilder, type SqlBool } from "kysely";
+import type { Tables, Transaction } from "../db/database";
+import type { ProjectTable } from "../db/rows";
 
 /** The rows that one transaction of retention touches, so that ingest never waits long for it. */
 export const BATCH = 500;
 
-/** Each table that holds a project's data, with the rest of its key. Those that let work go on come first. */
-export const PROJECT_TABLES = {
-  api_keys: "hash",
-  tools: "name",
-  alert_rules: "id",
-  alert_destinations: "id",
-  alert_silences: "id",
-  alerts: "id",
-  alert_deliveries: "id",
-  alert_rounds: "project",
-  rollups: "tool, width, bucket, variant",
-  problems: "id",
-  problem_rollups: "width, bucket, problem",
-  problem_conversations: "conversation, problem",
-  problem_calls: "id, problem",
-  runs: "id",
-  verdicts: "id",
-  calls: "id",
-  spans: "trace_id, ends_at, id",
-  conversations: "id",
-  tool_versions: "tool, version",
-  triage: "problem",
-  corrections: "tool, group_id",
-  moved_groups: "id",
-  cleanups: "project",
-  drops: "sender, reason",
-} as const;
-export type ProjectTable = keyof typeof PROJECT_TABLES;
+export type DataTable = Exclude<ProjectTable, "retention" | "jobs">;
+type Condition<Table extends DataTable> = (eb: ExpressionBuilder<Tables, Table>) => Expression<SqlBool>;
 
-/** Deletes one batch of a project's matching rows, and tells whether there were any. `follow` shares the transaction. */
-export async function deleteSome<Row>(
-  db: Database,
-  table: ProjectTable,
+/** Each table that holds a project's data, with the rest of its key. Those that let work go on come first. */
+export const PROJECT_TABLES: { [Table in DataTable]: (keyof Tables[Table] & string)[] } = {
+  apiKeys: ["hash"],
+  tools: ["name"],
+  alertRules: ["id"],
+  alertDestinations: ["id"],
+  alertSilences: ["id"],
+  alerts: ["id"],
+  alertDeliveries: ["id"],
+  alertRounds: ["project"],
+  rollups: ["tool", "width", "bucket", "variant"],
+  findings: ["id"],
+  problems: ["id"],
+  problemRollups: ["width", "bucket", "problem"],
+  problemConversations: ["conversation", "problem"],
+  problemCalls: ["id", "problem"],
+  runs: ["id"],
+  verdicts: ["id"],
+  calls: ["id"],
+  spans: ["traceId", "endsAt", "id"],
+  conversations: ["id"],
+  toolVersions: ["tool", "version"],
+  triage: ["problem"],
+  corrections: ["tool", "groupId"],
+  movedGroups: ["id"],
+  drops: ["sender", "reason"],
+};
+
+/** Holds for one batch of a project's matching rows. `DELETE` has no `LIMIT` on most engines. */
+export function inBatch<Table extends DataTable>(
+  table: Table,
   project: string,
-  condition?: Sql,
-  follow?: (tx: Transaction, deleted: Row[]) => Promise<void>,
+  condition?: Condition<Table>,
+): Expression<SqlBool> {
+  const key = sql.join(PROJECT_TABLES[table].map((column) => sql.ref(column)));
+  const matches = condition?.(expressionBuilder<Tables, Table>()) ?? sql.lit(true);
+  return sql`project = ${project} AND (${key}) IN (
+    SELECT ${key} FROM ${sql.table(table)} WHERE project = ${project} AND ${matches} LIMIT ${sql.lit(BATCH)})`;
+}
+
+/** Deletes one batch of a project's matching rows, and tells whether there were any. */
+export async function deleteSome<Table extends DataTable>(
+  tx: Transaction,
+  table: Table,
+  project: string,
+  condition?: Condition<Table>,
 ): Promise<boolean> {
-  const key = raw(PROJECT_TABLES[table]);
-  const matching = sql`SELECT ${key} FROM ${raw(table)} WHERE ${all(sql`project = ${project}`, condition)}`;
-  // A read first, so that having nothing to do takes no write lock.
-  if ((await db.query(sql`${matching} LIMIT 1`)).length === 0) return false;
-  const deletion = sql`DELETE FROM ${raw(table)} WHERE project = ${project} AND (${key}) IN (${matching} LIMIT ${BATCH})`;
-  await db.write(async (tx) => {
-    if (follow) await follow(tx, await tx.query<Row>(sql`${deletion} RETURNING *`));
-    else await tx.execute(deletion);
-    await requestWipe(tx);
-  });
-  return true;
+  const { numAffectedRows } =
+    await sql`DELETE FROM ${sql.table(table)} WHERE ${inBatch(table, project, condition)}`.execute(tx);
+  return Number(numAffectedRows) > 0;
+}
+
+export async function deleteProject(tx: Transaction, project: string): Promise<void> {
+  await tx.deleteFrom("retention").where("project", "=", project).execute();
+  await tx.deleteFrom("projects").where("name", "=", project).execute();
 }

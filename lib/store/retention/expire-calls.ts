@@ -1,52 +1,107 @@
-import sql, { raw } from "sql-template-tag";
-import { FACT_COLUMNS, type CallFacts } from "../call-row";
-import { oneOf } from "../db/clauses";
-import type { Database } from "../db/database";
-import { snakeCase } from "../db/table";
-import { requestWipe } from "../db/wipe";
-import { lockConversations } from "../derive/conversations";
-import { dropEmptyProblems, updateProblems } from "../derive/problems";
-import { problemsOf, type VerdictRow } from "../derive/verdict";
+import { problemsOf } from "../../core/classification";
+import type { Transaction } from "../db/database";
+import { deleteRows, isIn } from "../db/rows";
+import { countProblems, dropEmptyProblems } from "../derived/problems";
+import { loadStoredCalls } from "../derived/threads";
 import { BATCH } from "./delete-some";
 import type { Policy } from "./policy";
 
-const FACTS = raw(Object.keys(FACT_COLUMNS).map(snakeCase).join(", "));
+function oldest(tx: Transaction, project: string, before: number) {
+  return tx
+    .selectFrom("calls")
+    .select(["id", "tool", "at"])
+    .where("project", "=", project)
+    .where("at", "<", before)
+    .orderBy("at")
+    .orderBy("seq")
+    .limit(BATCH);
+}
 
-/** Deletes the oldest calls behind the horizon, and all that derives from them but the rollups. Tells whether there were any. */
-export async function expireCalls(db: Database, { project, callsFrom }: Policy): Promise<boolean> {
-  const isOld = sql`project = ${project} AND at < ${callsFrom}`;
-  const oldest = await db.query<Pick<CallFacts, "id" | "conversation">>(
-    sql`SELECT id, conversation FROM calls WHERE ${isOld} ORDER BY at, seq LIMIT ${BATCH}`,
+/** Removes the inputs of one batch of old successes, and gives their tools. */
+export async function dropSuccessInputs(tx: Transaction, policy: Policy): Promise<string[]> {
+  const { project, successInputsFrom } = policy;
+  const from = Math.max(policy.inputsCursor, policy.callsFrom);
+  if (from >= successInputsFrom) return [];
+  const calls = await oldest(tx, project, successInputsFrom)
+    .where("at", ">=", from)
+    .where((eb) => eb.and({ isError: false, senderClass: null }))
+    .where("input", "is not", null)
+    .execute();
+  await tx
+    .updateTable("calls")
+    .set({ input: null, altered: null })
+    .where("project", "=", project)
+    .where((eb) =>
+      isIn(
+        eb.ref("id"),
+        calls.map(({ id }) => id),
+      ),
+    )
+    .execute();
+  await tx
+    .updateTable("retention")
+    .set({ inputsCursor: calls[BATCH - 1]?.at ?? successInputsFrom })
+    .where("project", "=", project)
+    .execute();
+  return calls.map(({ tool }) => tool);
+}
+
+/** Deletes the oldest calls behind the horizon, and all that derives from them but the rollups. Gives their tools. */
+export async function expireCalls(tx: Transaction, { project, callsFrom }: Policy): Promise<string[]> {
+  const calls = await oldest(tx, project, callsFrom).select(["conversation", "traceId"]).execute();
+  if (calls.length === 0) return [];
+  const stored = await loadStoredCalls(
+    tx,
+    project,
+    calls.map(({ id }) => id),
   );
-  if (oldest.length === 0) return false;
-  const conversations = [...new Set(oldest.map(({ conversation }) => conversation))];
-
-  await db.write(async (tx) => {
-    await lockConversations(
+  for (const table of ["calls", "verdicts", "runs"] as const)
+    await deleteRows(
       tx,
+      table,
       project,
-      conversations.map((id) => ({ id, events: 0, failedEvents: 0 })),
+      calls.map(({ id }) => ({ id })),
     );
-    // A later report may have corrected a call since it was read.
-    const calls = await tx.query<CallFacts & { traceId: string | null }>(sql`
-      DELETE FROM calls WHERE project = ${project} AND ${oneOf(
-        "id",
-        oldest.map(({ id }) => id),
-      )} AND at + 0 < ${callsFrom}
-      RETURNING ${FACTS}, trace_id`);
-    const byId = new Map(calls.map((call) => [call.id, call]));
-    const isExpired = sql`project = ${project} AND ${oneOf("id", [...byId.keys()])}`;
-    const verdicts = await tx.query<VerdictRow>(sql`DELETE FROM verdicts WHERE ${isExpired} RETURNING *`);
-    await tx.execute(sql`DELETE FROM runs WHERE ${isExpired}`);
-    const traces = [...new Set(calls.flatMap(({ traceId }) => traceId ?? []))];
-    await tx.execute(sql`DELETE FROM spans WHERE ${isOld} AND ${oneOf("trace_id", traces)}`);
-    const changes = verdicts.map((before) => ({ call: byId.get(before.id)!, before, after: undefined }));
-    await updateProblems(tx, project, changes, [], () => true);
-    await dropEmptyProblems(tx, project, [...new Set(verdicts.flatMap(problemsOf))]);
-    await tx.execute(sql`
-      DELETE FROM conversations WHERE project = ${project} AND ${oneOf("id", conversations)}
-        AND NOT EXISTS (SELECT 1 FROM calls c WHERE c.project = ${project} AND c.conversation = conversations.id)`);
-    await requestWipe(tx);
-  });
-  return true;
+  await countProblems(
+    tx,
+    project,
+    stored.map(({ call, classification }) => ({ call, before: classification, after: undefined })),
+  );
+  await dropEmptyProblems(
+    tx,
+    project,
+    stored.flatMap(({ classification }) => problemsOf(classification)),
+  );
+  await tx
+    .deleteFrom("spans")
+    .where("project", "=", project)
+    .where((eb) =>
+      isIn(
+        eb.ref("traceId"),
+        calls.flatMap(({ traceId }) => traceId ?? []),
+      ),
+    )
+    .where("at", "<", callsFrom)
+    .execute();
+  await tx
+    .deleteFrom("conversations")
+    .where("project", "=", project)
+    .where((eb) =>
+      isIn(
+        eb.ref("id"),
+        calls.map(({ conversation }) => conversation),
+      ),
+    )
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom("calls as c")
+            .select("c.id")
+            .where("c.project", "=", project)
+            .whereRef("c.conversation", "=", "conversations.id"),
+        ),
+      ),
+    )
+    .execute();
+  return calls.map(({ tool }) => tool);
 }

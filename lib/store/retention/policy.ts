@@ -1,24 +1,15 @@
-import sql from "sql-template-tag";
+// A project's retention. It is read and changed under the project's lock, and so through Kysely.
+import type { Selectable } from "kysely";
 import { ApiError } from "../../api/errors";
 import type { Retention, RetentionPeriods, RetentionRequest } from "../../api/retention";
 import { DAY } from "../../core/durations";
 import { formatTime } from "../../core/time";
-import type { Database, Reader } from "../db/database";
+import type { Reader, Tables, Transaction } from "../db/database";
+import { raiseRevision, setReceivedAt } from "../projects";
 import { bucketOf } from "../time-buckets";
 
-/** From what time on each kind of data is kept. A horizon only moves forward, since what is behind it is gone. */
-interface Horizons {
-  successInputsFrom: number;
-  callsFrom: number;
-  rollupsFrom: number;
-}
-
-export interface Policy extends RetentionPeriods, Horizons {
-  project: string;
-  /** Successes before this time have had their inputs dropped. */
-  inputsCursor: number;
-  isErasing: boolean;
-}
+/** The `…From` columns are horizons: from what time on each kind of data is kept. They only move forward. */
+export type Policy = Selectable<Tables["retention"]>;
 
 const KEEP_ALL = {
   successInputDays: null,
@@ -32,12 +23,12 @@ const KEEP_ALL = {
 };
 
 export async function policyOf(db: Reader, project: string): Promise<Policy> {
-  const [row] = await db.query<Policy>(sql`SELECT * FROM retention WHERE project = ${project}`);
-  return row ?? { project, ...KEEP_ALL };
-}
-
-export function allPolicies(db: Reader): Promise<Policy[]> {
-  return db.query<Policy>(sql`SELECT * FROM retention ORDER BY project`);
+  return (
+    (await db.selectFrom("retention").selectAll().where("project", "=", project).executeTakeFirst()) ?? {
+      project,
+      ...KEEP_ALL,
+    }
+  );
 }
 
 export async function getRetention(db: Reader, project: string): Promise<Retention> {
@@ -45,45 +36,46 @@ export async function getRetention(db: Reader, project: string): Promise<Retenti
   return { successInputDays, callDays, rollupDays, horizon: callsFrom > 0 ? formatTime(callsFrom) : null };
 }
 
-export async function setRetention(db: Database, request: RetentionRequest, now: number): Promise<Retention> {
-  const { project, successInputDays, callDays, rollupDays, ifPeriods } = request;
-  await db.write(async (tx) => {
-    const before = await policyOf(tx, project);
-    if (
-      Object.entries(ifPeriods ?? {}).some(([name, days]) => before[name as keyof RetentionPeriods] !== days)
-    )
-      throw new ApiError(
-        409,
-        "These periods were changed elsewhere in the meantime, so your change was not saved.",
-      );
-    await tx.execute(sql`
-      INSERT INTO retention (project, success_input_days, call_days, rollup_days)
-      VALUES (${project}, ${successInputDays}, ${callDays}, ${rollupDays})
-      ON CONFLICT (project) DO UPDATE SET success_input_days = excluded.success_input_days,
-        call_days = excluded.call_days, rollup_days = excluded.rollup_days`);
-  });
-  await advanceHorizons(db, await policyOf(db, project), now);
-  return getRetention(db, project);
+export async function setPeriods(
+  tx: Transaction,
+  { project, successInputDays, callDays, rollupDays, ifPeriods }: RetentionRequest,
+): Promise<void> {
+  const before = await policyOf(tx, project);
+  if (Object.entries(ifPeriods ?? {}).some(([name, days]) => before[name as keyof RetentionPeriods] !== days))
+    throw new ApiError(
+      409,
+      "These periods were changed elsewhere in the meantime, so your change was not saved.",
+    );
+  await changePolicy(tx, project, { successInputDays, callDays, rollupDays });
 }
 
-/** Moves the horizons to where the periods put them. They are committed before anything behind them is deleted. */
-export async function advanceHorizons(db: Database, policy: Policy, now: number): Promise<Policy> {
-  const { project, successInputsFrom, callsFrom, rollupsFrom } = policy;
+/** Moves the horizons to where the periods put them. */
+export async function advanceHorizons(tx: Transaction, project: string, now: number): Promise<Policy> {
+  const policy = await policyOf(tx, project);
   // Whole days, so that no rollup lies on both sides.
   const moved = (horizon: number, days: number | null) =>
     days === null ? horizon : Math.max(horizon, bucketOf(now - days * DAY, DAY));
-  const next: Horizons = {
-    successInputsFrom: moved(successInputsFrom, policy.successInputDays),
-    callsFrom: moved(callsFrom, policy.callDays),
-    rollupsFrom: moved(rollupsFrom, policy.rollupDays),
+  const horizons = {
+    successInputsFrom: moved(policy.successInputsFrom, policy.successInputDays),
+    callsFrom: moved(policy.callsFrom, policy.callDays),
+    rollupsFrom: moved(policy.rollupsFrom, policy.rollupDays),
   };
-  if (Object.entries(next).every(([name, time]) => policy[name as keyof Horizons] === time)) return policy;
-  await db.write((tx) =>
-    tx.execute(sql`
-      UPDATE retention
-      SET success_inputs_from = ${next.successInputsFrom}, calls_from = ${next.callsFrom}, rollups_from = ${next.rollupsFrom}
-      WHERE project = ${project} AND success_inputs_from = ${successInputsFrom}
-        AND calls_from = ${callsFrom} AND rollups_from = ${rollupsFrom}`),
-  );
-  return policyOf(db, project);
+  if (Object.entries(horizons).some(([name, time]) => policy[name as keyof typeof horizons] !== time))
+    await changePolicy(tx, project, horizons);
+  return { ...policy, ...horizons };
+}
+
+/** From now on the project is not listed, and takes no batch. */
+export async function markErasing(tx: Transaction, project: string): Promise<void> {
+  await changePolicy(tx, project, { isErasing: true });
+  await setReceivedAt(tx, project, 0);
+}
+
+async function changePolicy(tx: Transaction, project: string, change: Partial<Policy>): Promise<void> {
+  await tx
+    .insertInto("retention")
+    .values({ project, ...change })
+    .onConflict((conflict) => conflict.column("project").doUpdateSet(change))
+    .execute();
+  await raiseRevision(tx, project);
 }

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import sql, { raw } from "sql-template-tag";
+import { sql } from "kysely";
 import type { CallEvent } from "../../core/event";
 import type { Reader } from "../db/database";
 import { T0 } from "./events";
@@ -70,9 +70,10 @@ const DERIVED = {
 export async function derivedRows(db: Reader, project: string) {
   const tables: Record<string, string[]> = {};
   for (const [table, isUsed] of Object.entries(DERIVED)) {
-    const rows = await db.query<object>(
-      sql`SELECT * FROM ${raw(table)} WHERE project = ${project} AND (${raw(isUsed)})`,
-    );
+    const { rows } =
+      await sql<object>`SELECT * FROM ${sql.raw(table)} WHERE project = ${project} AND (${sql.raw(isUsed)})`.execute(
+        db,
+      );
     tables[table] = rows.map((row) => JSON.stringify({ ...row, project: undefined })).sort();
   }
   return tables;

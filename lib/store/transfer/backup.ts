@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import sql from "sql-template-tag";
+import { sql } from "kysely";
 import type { Location } from "../db/connect";
 import type { Migration } from "../db/migrate";
 import { openDatabase } from "../db/open";
@@ -38,8 +38,10 @@ export async function backUp(
 async function dump(source: Location, folder: string, migrations: Migration[]): Promise<string> {
   const copy = { file: join(folder, "dump.db") };
   await inOwnTransaction(source, async (from) => {
-    await from.execute(sql`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`);
-    const applied = await from.query<{ name: string }>(sql`SELECT name FROM toolfault_migrations`);
+    await sql`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`.execute(from);
+    const { rows: applied } = await sql<{ name: string }>`SELECT name FROM toolfault_migrations`.execute(
+      from,
+    );
     const known = migrations.filter((migration) => applied.some(({ name }) => name === migration.name));
     if (known.length < applied.length)
       throw new Error("it is from a newer toolfault. Back it up with that one");

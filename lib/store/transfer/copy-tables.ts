@@ -1,13 +1,13 @@
-import sql, { empty, join, raw } from "sql-template-tag";
-import { rowsOf } from "../db/bulk";
-import type { Columns } from "../db/table";
+// Copies tables by their names in the database, since an old database has other columns than schema.prisma describes.
+import { group } from "d3-array";
+import { sql } from "kysely";
 import type { Reader, Transaction } from "../db/database";
-
-type Row = Record<string, string | number | boolean | null>;
+import { rowsOf } from "../db/rows";
 
 interface Column {
+  owner: string;
   name: string;
-  type: Columns<Row>[string];
+  type: string;
   /** Its place in the primary key, from 1; 0 if it has none. */
   pk: number;
 }
@@ -21,36 +21,42 @@ const PAGE = 1_000;
 
 /** Read from a SQLite database, since the same migrations give every engine the same tables. */
 export async function tablesOf(sqlite: Reader): Promise<TableShape[]> {
-  const columns = await sqlite.query<Column & { owner: string }>(sql`
+  const { rows } = await sql<Column>`
     SELECT t.name AS owner, c.name, c.type, c.pk FROM sqlite_master t, pragma_table_info(t.name) c
-    WHERE t.type = 'table' AND t.name <> 'toolfault_migrations' AND t.name NOT LIKE 'sqlite%'`);
-  return [...new Set(columns.map(({ owner }) => owner))].map((name) => ({
-    name,
-    columns: columns.filter(({ owner }) => owner === name),
-  }));
+    WHERE t.type = 'table' AND t.name <> 'toolfault_migrations' AND t.name NOT LIKE 'sqlite%'`.execute(
+    sqlite,
+  );
+  return [...group(rows, ({ owner }) => owner)].map(([name, columns]) => ({ name, columns }));
 }
 
 /** A page at a time, so that memory does not grow with the database. */
 export async function copyTables(tables: TableShape[], from: Reader, to: Transaction): Promise<void> {
   for (const { name, columns } of tables) {
-    // Aliases, because a session renames the keys of a row.
+    // Aliases, because the driver renames the keys of a row.
     const aliased = columns.map((column, index) => ({ ...column, alias: `c${index}` }));
     const key = aliased.filter(({ pk }) => pk > 0).sort((a, b) => a.pk - b.pk);
-    const types = Object.fromEntries(aliased.map(({ alias, type }) => [alias, type]));
-    const selection = raw(aliased.map((column) => `${column.name} AS ${column.alias}`).join(", "));
+    const selection = sql.raw(aliased.map((column) => `${column.name} AS ${column.alias}`).join(", "));
+    const typed = sql.raw(aliased.map(({ alias, type }) => `CAST(${alias} AS ${type})`).join(", "));
 
-    for (let after = empty; ;) {
-      const rows = await from.query<Row>(
-        sql`SELECT ${selection} FROM ${raw(name)} ${after} ORDER BY ${namesOf(key)} LIMIT ${PAGE}`,
+    for (let after = sql``; ;) {
+      const { rows } = await sql<Record<string, string | number | boolean | null>>`
+        SELECT ${selection} FROM ${sql.raw(name)} ${after} ORDER BY ${namesOf(key)} LIMIT ${PAGE}`.execute(
+        from,
       );
       const last = rows.at(-1);
       if (!last) break;
-      await to.execute(
-        sql`INSERT INTO ${raw(name)} (${namesOf(columns)}) SELECT * FROM ${rowsOf<Row>(to.engine, types, rows)} r`,
+      await sql`INSERT INTO ${sql.raw(name)} (${namesOf(columns)}) SELECT ${typed} FROM ${rowsOf(to, rows.map(withFlags))} r`.execute(
+        to,
       );
-      after = sql`WHERE (${namesOf(key)}) > (${join(key.map(({ alias }) => last[alias]))})`;
+      after = sql`WHERE (${namesOf(key)}) > (${sql.join(key.map(({ alias }) => last[alias]))})`;
+    }
+
+    /** SQLite gives them as numbers. */
+    function withFlags<Row extends Record<string, unknown>>(row: Row): Row {
+      const flags = aliased.filter(({ type, alias }) => type === "BOOLEAN" && row[alias] !== null);
+      return { ...row, ...Object.fromEntries(flags.map(({ alias }) => [alias, Boolean(row[alias])])) };
     }
   }
 }
 
-const namesOf = (columns: Column[]) => raw(columns.map(({ name }) => name).join(", "));
+const namesOf = (columns: Column[]) => sql.raw(columns.map(({ name }) => name).join(", "));

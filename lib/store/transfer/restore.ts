@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import sql, { raw } from "sql-template-tag";
+import { sql } from "kysely";
 import type { Location } from "../db/connect";
 import type { Database, Reader } from "../db/database";
 import type { Migration } from "../db/migrate";
@@ -41,8 +41,9 @@ async function fill(target: Location, from: Reader, migrations: Migration[]): Pr
   await (await openDatabase(target, migrations)).close();
   await inOwnTransaction(target, async (to) => {
     for (const { name } of tables) {
-      const [row] = await to.query(sql`SELECT 1 AS found FROM ${raw(name)} LIMIT 1`);
-      if (row) throw new Error(`it is not empty (it has rows in ${name}). Restore into a new database`);
+      const { rows } = await sql`SELECT 1 AS found FROM ${sql.raw(name)} LIMIT 1`.execute(to);
+      if (rows.length > 0)
+        throw new Error(`it is not empty (it has rows in ${name}). Restore into a new database`);
     }
     await copyTables(tables, from, to);
   });

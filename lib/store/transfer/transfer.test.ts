@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import sql, { raw } from "sql-template-tag";
+import { sql } from "kysely";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import type { Location } from "../db/connect";
 import type { Reader } from "../db/database";
@@ -13,6 +13,7 @@ import { failure, NOW, projectIn, success } from "../testing/events";
 import { LIMITED_TOOL, traffic } from "../testing/traffic";
 import { backUp } from "./backup";
 import { restore } from "./restore";
+import { query } from "../testing/query";
 
 const folder = mkdtempSync(join(tmpdir(), "toolfault-transfer-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -30,7 +31,7 @@ const [events] = fc.sample(traffic({ conversations: 12, minTurns: 700, maxTurns:
 
 async function everyRow(db: Reader) {
   const tables = TABLES.map(async (table) => {
-    const rows = await db.query(sql`SELECT * FROM ${raw(table)}`);
+    const rows = await query(db, sql`SELECT * FROM ${sql.raw(table)}`);
     return [table, rows.map((row) => JSON.stringify(row)).sort()];
   });
   return Object.fromEntries(await Promise.all(tables));
@@ -99,7 +100,7 @@ onEachEngine("a backup", (store) => {
     await restore(file, target, later);
     expect(readFileSync(file).equals(bytes)).toBe(true);
     const restored = await opened(target, later);
-    expect(await restored.query(sql`SELECT DISTINCT note FROM projects`)).toEqual([{ note: null }]);
+    expect(await query(restored, sql`SELECT DISTINCT note FROM projects`)).toEqual([{ note: null }]);
     await opened(store.location);
   });
 
@@ -107,7 +108,7 @@ onEachEngine("a backup", (store) => {
     const [file, target] = [newFile(), await emptyDatabase()];
     await backUp(store.location, file, MIGRATIONS);
     const db = await opened(target);
-    await db.write((tx) => tx.execute(sql`CREATE UNIQUE INDEX too_strict ON verdicts (tool)`));
+    await db.write((tx) => query(tx, sql`CREATE UNIQUE INDEX too_strict ON verdicts (tool)`));
     await expect(restore(file, target, MIGRATIONS)).rejects.toThrow(/unique/i);
     expect(await db.readModels((models) => models.call.count())).toBe(0);
   });

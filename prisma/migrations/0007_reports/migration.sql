@@ -21,11 +21,3 @@ CREATE TABLE moved_groups (
   moved_to TEXT NOT NULL,
   PRIMARY KEY (project, id)
 );
-
-CREATE TABLE cleanups (
-  project TEXT NOT NULL PRIMARY KEY,
-  after_id TEXT
-);
-
-INSERT INTO cleanups (project, after_id)
-SELECT project, '' FROM (SELECT name AS project FROM projects UNION SELECT project FROM tool_versions) stored;

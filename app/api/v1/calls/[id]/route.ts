@@ -3,6 +3,6 @@ import { handle, orNotFound } from "@/lib/server/http/handle";
 import { callDetail } from "@/lib/store/queries/call-detail";
 
 export const GET = handle(OPERATIONS.getCall, async ({ app, filter: { project }, id }) => {
-  const { call } = orNotFound(await callDetail(await app.readerFor(project), project, id), "call");
+  const { call } = orNotFound(await callDetail(app.db.reports, project, id), "call");
   return { call };
 });

@@ -4,6 +4,6 @@ import { handle, orNotFound } from "@/lib/server/http/handle";
 import { groupDetail } from "@/lib/pipeline/views/group-detail";
 
 export const GET = handle(OPERATIONS.getGroup, async ({ app, filter, id }) => {
-  const detail = orNotFound(await groupDetail(await app.readerFor(filter.project), filter, id), "group");
+  const detail = orNotFound(await groupDetail(app.db.reports, filter, id), "group");
   return { group: detail.group, brief: groupBrief(detail) };
 });

@@ -1,0 +1,31 @@
+import type { DetectedFinding, Matchers } from "./detector";
+import { DETECTORS } from "./detectors";
+import type { Evidence } from "./evidence";
+import { findingId } from "./fingerprint";
+import { matchesOf } from "./matches";
+
+export interface Analysis {
+  findings: (DetectedFinding & { id: string })[];
+  matchers: Matchers;
+  /** Whether the new matchers put some failure under other findings, so that the stored ones must be classified again. */
+  changesMatches: boolean;
+}
+
+/** Runs every detector on one tool's evidence. */
+export function analyse({ evidence, earlier }: { evidence: Evidence; earlier: Matchers }): Analysis {
+  const findings = new Map<string, Analysis["findings"][number]>();
+  const matchers: Matchers = {};
+  for (const detector of DETECTORS) {
+    for (const { matcher, ...finding } of detector.detect(evidence, earlier[detector.name] ?? [])) {
+      const id = findingId(evidence.tool, finding.cause, finding.path);
+      if (!findings.has(id)) findings.set(id, { id, ...finding });
+      if (matcher !== undefined) (matchers[detector.name] ??= []).push(matcher);
+    }
+  }
+  // A matcher's counts and estimated limits move with each sample, so its effect is compared, and not its text.
+  const samples = [...evidence.failures, ...evidence.findings.flatMap(({ failures }) => failures)];
+  const effectOf = (some: Matchers) => JSON.stringify(samples.map((failure) => matchesOf(failure, some)));
+  const isSame =
+    JSON.stringify(earlier) === JSON.stringify(matchers) || effectOf(earlier) === effectOf(matchers);
+  return { findings: [...findings.values()], matchers, changesMatches: !isSame };
+}

@@ -1,0 +1,87 @@
+import { blameOf, type FailureClass } from "../core/classes";
+import type { CallViolation, FailureClassification } from "../core/classification";
+import { classify } from "../core/classify";
+import { messageTemplate } from "../core/template";
+import { leafOf } from "../schema/fields";
+import { checkerOf } from "./definition";
+import type { Matchers } from "./detector";
+import type { Call } from "./evidence";
+import { findingId, groupId } from "./fingerprint";
+import { matchesOf } from "./matches";
+import { findViolations } from "./violations";
+
+/** What is known of a tool that bears on its failures. */
+export interface ClassificationContext {
+  /** The name that the tool is counted under. */
+  tool: string;
+  /** A user's class for an error group, by the group's id. */
+  corrections: Map<string, FailureClass>;
+  matchers: Matchers;
+}
+
+/** An error group or a finding. */
+export interface Problem {
+  id: string;
+  kind: "group" | "finding";
+  tool: string;
+  class: FailureClass | null;
+  template: string | null;
+  cause: string | null;
+  path: string | null;
+}
+
+export interface ClassifiedFailure extends FailureClassification {
+  problems: Problem[];
+}
+
+/** Gives a failure its class, its error group and its findings. The call's `class` is the one that its sender gave. */
+export function classifyFailure(
+  call: Call,
+  { tool, corrections, matchers }: ClassificationContext,
+): ClassifiedFailure {
+  const byRules = classByRules(call);
+  const isVague = !call.class && (byRules === "unknown" || byRules === "internal");
+  const derived =
+    isVague && findViolations({ ...call, class: byRules }).length > 0 ? "invalid_input" : byRules;
+  const template = messageTemplate({ ...call, class: byRules });
+  const group = groupId(tool, derived, template);
+  // A correction from before the schema arrived names the group that the failure was in then.
+  const failureClass = corrections.get(group) ?? corrections.get(groupId(tool, byRules, template)) ?? derived;
+
+  const violations = matchesOf({ ...call, class: failureClass, group }, matchers).map(
+    ({ cause, path, pointer, sentAs, allowed }): CallViolation => {
+      return { finding: findingId(tool, cause, path), cause, path, pointer, sentAs, allowed };
+    },
+  );
+  const blank = { tool, class: null, template: null, cause: null, path: null };
+  return {
+    class: failureClass,
+    groupId: group,
+    violations: violations.length > 0 ? JSON.stringify(violations) : null,
+    problems: [
+      { ...blank, id: group, kind: "group", class: failureClass, template },
+      ...violations.map(({ finding, cause, path }): Problem => ({
+        ...blank,
+        id: finding,
+        kind: "finding",
+        cause,
+        path,
+      })),
+    ],
+  };
+}
+
+/** "timeout: a number is needed" is about a field called `timeout`, so offending fields and values are set aside. */
+function classByRules(call: Call): FailureClass {
+  const byRules = classify(call) ?? "unknown";
+  if (call.class || call.input === undefined || blameOf(byRules) !== "environment") return byRules;
+  const violations = checkerOf(call.definition)?.check(call.input, call.altered) ?? [];
+  if (violations.length === 0) return byRules;
+  const message = violations
+    .flatMap(({ path, sentAs, sent }) => [leafOf(path), sentAs, sent])
+    .reduce<string>(
+      (text, word) => (typeof word === "string" && word.length > 3 ? text.replaceAll(word, "«»") : text),
+      call.message ?? "",
+    );
+  return classify({ ...call, message }) ?? byRules;
+}

@@ -1,0 +1,38 @@
+import type { Advice } from "./advice/advise";
+import type { Evidence, Failure } from "./evidence";
+
+/** One cause of a tool's failures. The tool, the cause and the path are its identity. */
+export interface DetectedFinding<Matcher = unknown> extends Advice {
+  /** A name in snake case, such as `wrong_type`. */
+  cause: string;
+  /** A JSON Pointer to the field at fault, with `*` for array positions, or "" where none is. */
+  path: string;
+  /** The version of the definition that `patch` applies to. */
+  version?: string;
+  /** JSON that tells `match` which failures are this finding's. The pipeline stores it, and applies it to every failure. */
+  matcher?: Matcher;
+}
+
+/** A failure's part in a finding. */
+export interface Match {
+  cause: string;
+  path: string;
+  /** Where the offending value stands in this input, and the name that it was sent under if that was wrong. */
+  pointer: string;
+  sentAs?: string;
+  /** What would have been right there, as a phrase. */
+  allowed: string;
+}
+
+/** Finds one kind of cause. Pure. */
+export interface Detector<Matcher = unknown> {
+  /** Its matchers are stored under this name, so it must not change. */
+  name: string;
+  /** `earlier` are the matchers that it gave last time. */
+  detect(evidence: Evidence, earlier: Matcher[]): DetectedFinding<Matcher>[];
+  /** The failure's matches once `matcher` is applied. `matches` are those so far, which it may add to or replace. */
+  match?(failure: Failure, matcher: Matcher, matches: Match[]): Match[];
+}
+
+/** A tool's matchers, by the name of their detector. */
+export type Matchers = Record<string, unknown[] | undefined>;

@@ -1,0 +1,99 @@
+import { STATUS_IN_TEXT } from "../../core/rules/codes";
+import { leafOf, valuesAt, type Recorded } from "../../schema/fields";
+import { wordsOf } from "../../schema/nearest";
+import type { Cohort, Compared } from "./cohort";
+import { measureOf, placeWith, type Bound } from "./feature";
+
+const SIZE_WORD =
+  /^(limit|size|count|max|maximum|top|first|last|n|k|num|per|take|depth|length|lines|rows|results|days)$/;
+const LIMIT_WORDING =
+  /max|min|limit|cap(?:ped|s)?\b|ceiling|at (?:most|least)|up to|(?:more|less|fewer|greater|larger|longer|higher|lower) than|exceed|between|above|below|\bover\b|under|allow|only|range|or (?:less|fewer|more)|[<>≤≥]|\d ?(?:-|\.\.|to) ?\d/i;
+const NUMBER = /(?<![\w.])-?\d{1,12}(?:,\d{3})*(?:\.\d{1,9})?/g;
+
+/** A field that says how much to return. */
+export function setsSize(path: string): boolean {
+  return wordsOf(leafOf(path)).some((word) => SIZE_WORD.test(word));
+}
+
+/** The limits at `path` that would set the failures apart from the working inputs. */
+export function boundsAt(cohort: Cohort, path: string): Bound[] {
+  const bounds = [boundOf(cohort, path, "above", "value"), boundOf(cohort, path, "above", "length")];
+  if (cohort.family === "refused") bounds.push(boundOf(cohort, path, "below", "value"));
+  return bounds.filter((bound) => bound !== undefined);
+}
+
+function boundOf(
+  { family, failures, working }: Cohort,
+  path: string,
+  kind: Bound["kind"],
+  of: Bound["of"],
+): Bound | undefined {
+  // A lower bound is an upper bound of the negated values.
+  const sign = kind === "above" ? 1 : -1;
+  const furthest = (recorded: Recorded) => {
+    const measures = valuesAt(recorded, path).flatMap((value) => measureOf(value, of) ?? []);
+    return measures.length > 0 ? [Math.max(...measures.map((measure) => sign * measure))] : [];
+  };
+  const failing = failures.flatMap(furthest).sort((a, b) => a - b);
+  const isAboutResults = family === "too_large" && of === "value";
+  if (failing.length === 0 && !isAboutResults) return undefined;
+  const worked = working.flatMap(furthest);
+
+  // How large a result is depends on the data too, so a large value works now and then.
+  const mayWork = Math.floor(failing.length / (isAboutResults ? 3 : 10));
+  const nearest = failing.find((value) => worked.filter((other) => other >= value).length <= mayWork);
+  const furthestWorked = Math.max(...worked.filter((value) => value < (nearest ?? Infinity)));
+  const bound = (limit: number, isStated: boolean): Bound => ({
+    kind,
+    of,
+    limit: sign * limit || 0,
+    isStated,
+    nearest: nearest === undefined ? undefined : sign * nearest,
+  });
+
+  if (nearest !== undefined && !isAboutResults) {
+    const stated = statedLimit(failures, sign, furthestWorked, nearest);
+    if (stated !== undefined) return bound(stated, true);
+    if (limitVaries(failures, furthest, sign)) return undefined;
+  }
+  if (furthestWorked === -Infinity) return undefined;
+  if (!isAboutResults) return nearest === undefined ? undefined : bound(furthestWorked, false);
+  const leavingOut = (inputs: Recorded[]) =>
+    inputs.filter((input) => placeWith(input, path, { kind: "absent" })).length;
+  const orAbsent = leavingOut(failures) > 0 && leavingOut(working) <= leavingOut(failures) / 3;
+  return { ...bound(furthestWorked, false), orAbsent };
+}
+
+function numbersIn(message: string): { number: number; isLimit: boolean }[] {
+  const text = message.replace(STATUS_IN_TEXT, " ").replace(/\b[45]\d\d:/, " ");
+  return [...text.matchAll(NUMBER)].slice(0, 20).map(({ 0: digits, index }) => ({
+    number: Number(digits.replaceAll(",", "")),
+    isLimit: LIMIT_WORDING.test(text.slice(Math.max(index - 40, 0), index + digits.length + 20)),
+  }));
+}
+
+/** A number that every message has, between what worked and what failed. */
+function statedLimit(failures: Compared[], sign: number, worked: number, failed: number): number | undefined {
+  const [first = [], ...others] = failures.map(({ message }) => numbersIn(message));
+  const constant = first
+    .filter(({ number }) => others.every((numbers) => numbers.some((other) => other.number === number)))
+    .map(({ number, isLimit }) => ({ value: sign * number, isLimit }));
+  if (constant.some(({ value }) => value === worked)) return worked;
+  const between = constant.filter(({ value, isLimit }) => isLimit && value >= worked && value < failed);
+  return between.length > 0 ? Math.max(...between.map(({ value }) => value)) : undefined;
+}
+
+/** "Only 3 are left", then "only 7 are left": the limit is a state of the world, and no rule of the field. */
+function limitVaries(
+  failures: Compared[],
+  furthest: (recorded: Recorded) => number[],
+  sign: number,
+): boolean {
+  const limits = failures.map((failure) => {
+    const [sent = -Infinity] = furthest(failure);
+    // An array position, as in `items[2]`, is no limit.
+    const numbers = numbersIn(failure.message.replace(/\[\d+\]/g, ""));
+    return numbers.flatMap(({ number }) => (sign * number < sent ? [number] : [])).join();
+  });
+  return !limits.includes("") && new Set(limits).size > 1;
+}

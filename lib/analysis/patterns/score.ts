@@ -1,0 +1,106 @@
+import { parseJson } from "../../core/json";
+import { changeInterval } from "../../core/statistics";
+import { isSame, jsonInText, jsonTypeOf, leafOf, valuesAt, type Change } from "../../schema/fields";
+import { wordsOf } from "../../schema/nearest";
+import { renamesIn, wrappersIn, type Candidate } from "./candidates";
+import { countConversations, mostSay, namesField, type Cohort, type Compared } from "./cohort";
+import type { Support } from "./pattern";
+import { concerns, placeWith, type Feature } from "./feature";
+
+/** The least that a pattern needs when no validator saw it. */
+export const LEAST_FAILURES = 3;
+const LEAST_CONVERSATIONS = 2;
+/** Stricter than 95%, because many features of many fields are tried. */
+const Z_MANY_TRIES = 3.3;
+
+export interface Scored extends Candidate, Support {
+  /** The failures that have the feature. */
+  hits: Compared[];
+  /** Their share of the cohort. */
+  coverage: number;
+  /** Whether failing and working inputs differ in it by more than chance would explain. */
+  isSignificant: boolean;
+}
+
+export function isEnough(failures: readonly Compared[]): boolean {
+  return failures.length >= LEAST_FAILURES && countConversations(failures) >= LEAST_CONVERSATIONS;
+}
+
+/** What speaks for a candidate. Undefined if too few failures have its feature, or working inputs have it too. */
+export function score({ family, failures, working }: Cohort, candidate: Candidate): Scored | undefined {
+  const { path, feature } = candidate;
+  const hits = failures.filter((failure) => placeWith(failure, path, feature));
+  if (!isEnough(hits)) return undefined;
+  const workingWithFeature = working.filter((input) => placeWith(input, path, feature)).length;
+  if (workingWithFeature > Math.min(hits.length, working.length) / (family === "too_large" ? 3 : 10))
+    return undefined;
+
+  const fixed = hits.filter(
+    ({ retry, changes }) => retry && changes.length > 0 && !placeWith(retry, path, feature),
+  );
+  const difference = changeInterval(
+    { hits: workingWithFeature, trials: working.length },
+    { hits: hits.length, trials: failures.length },
+    Z_MANY_TRIES,
+  );
+  return {
+    ...candidate,
+    hits,
+    failures: hits.length,
+    coverage: hits.length / failures.length,
+    fixedAlone: countConversations(
+      fixed.filter(({ changes }) => changes.every((change) => concerns(change.path, path, feature))),
+    ),
+    repaired: countConversations(fixed.filter((failure) => isRepair(failure, candidate))),
+    isNamed: isNamed(hits, candidate),
+    working: working.length,
+    workingWithFeature,
+    isSignificant: difference.low > 0.25 && countConversations(hits) >= 5,
+  };
+}
+
+function isNamed(hits: Compared[], { path, feature }: Candidate): boolean {
+  if (namesField(hits, path)) return true;
+  if ("sentAs" in feature) return mostSay(hits, feature.sentAs);
+  if ("isStated" in feature) return feature.isStated;
+  if (feature.kind === "family") return feature.stems.every((stem) => mostSay(hits, stem));
+  if (feature.kind !== "shape") return false;
+  const echoes = (failure: Compared) =>
+    valuesAt(failure, path).some(
+      (value) => typeof value === "string" && value.length > 2 && failure.message.includes(value),
+    );
+  return hits.every(echoes) || mostSay(hits, feature.wanted.format ?? "");
+}
+
+/** Whether the retry meant the same as the failed call, and only put it right. */
+function isRepair(failure: Compared, candidate: Candidate): boolean {
+  const { path, feature } = candidate;
+  if ("sentAs" in feature)
+    return [...renamesIn(failure), ...wrappersIn(failure)].some((seen) => isSame(seen, candidate));
+  return failure.changes.some((change) => change.path === path && keepsMeaning(change, feature));
+}
+
+function keepsMeaning({ before, after }: Change, feature: Feature): boolean {
+  const letters = (value: unknown) =>
+    wordsOf(typeof value === "string" ? value : (JSON.stringify(value) ?? "")).join("");
+  switch (feature.kind) {
+    case "json_text":
+      return jsonTypeOf(jsonInText(before)) === jsonTypeOf(after);
+    case "null":
+    case "empty":
+      return after === undefined;
+    case "type":
+      return (
+        isSame(typeof before === "string" ? parseJson(before) : before, after) ||
+        letters(before) === letters(after)
+      );
+    case "shape":
+    case "outside":
+      return letters(before) === letters(after);
+    default:
+      return false;
+  }
+}
+
+export const isIdName = (path: string): boolean =>
+  /^(id|number|no|key)$/.test(wordsOf(leafOf(path)).at(-1) ?? "");

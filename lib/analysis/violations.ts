@@ -1,0 +1,31 @@
+import { blameOf, type FailureClass } from "../core/classes";
+import { cut, wellFormed } from "../core/text";
+import { reportedViolations } from "../schema/reported";
+import type { Violation } from "../schema/violation";
+import { checkerOf } from "./definition";
+import type { Call } from "./evidence";
+
+const MAX_VIOLATIONS = 20;
+const MAX_PATH_LENGTH = 1_000;
+
+/** What a validator says of a failure: ours, or else the one that wrote the error. */
+export function findViolations(failure: Call & { class: FailureClass }): Violation[] {
+  if (failure.class === "unknown_tool")
+    return [{ cause: "unknown_tool", path: "", pointer: "", allowed: "the name of a tool that exists" }];
+  const { input, altered, message = "" } = failure;
+  if (input === undefined || !mayBlameSchema(failure.class)) return [];
+  const checker = checkerOf(failure.definition);
+  const reported = () =>
+    failure.class === "invalid_input" ? reportedViolations(message, { input, altered }) : [];
+  const violations = checker?.usable ? checker.check(input, altered).slice(0, MAX_VIOLATIONS) : reported();
+  return violations.map((violation) => ({
+    ...violation,
+    path: cut(wellFormed(violation.path), MAX_PATH_LENGTH),
+  }));
+}
+
+/** A cut-off message, an outage, a refusal or a failed command says nothing about the schema. */
+export function mayBlameSchema(failureClass: FailureClass): boolean {
+  if (failureClass === "truncated") return false;
+  return blameOf(failureClass) === "input" || failureClass === "internal" || failureClass === "unknown";
+}

@@ -1,0 +1,98 @@
+// What is derived from one call, as analysis works it out and the store keeps it.
+import type { FailureClass } from "./classes";
+
+/** The small columns of a call: all that the counts depend on, besides its classification. */
+export interface CallFacts {
+  id: string;
+  tool: string;
+  /** The tool's name, where `tool` is `(other)`. */
+  sentTool: string | null;
+  conversation: string;
+  at: number;
+  seq: number;
+  turn: string | null;
+  isError: boolean;
+  atEstimated: boolean;
+  model: string | null;
+  release: string | null;
+  environment: string | null;
+  durationMs: number | null;
+  attempts: number | null;
+  inputTokens: number | null;
+  outputTokens: number | null;
+  cacheReadTokens: number | null;
+  cacheWriteTokens: number | null;
+}
+
+/** A failure's part in one finding. */
+export interface CallViolation {
+  finding: string;
+  cause: string;
+  path: string;
+  /** Where the offending value stands in this input. */
+  pointer: string;
+  sentAs?: string;
+  allowed: string;
+}
+
+/** What the rules make of one failure, taken alone. All are null for a success. */
+export interface FailureClassification {
+  class: FailureClass | null;
+  groupId: string | null;
+  /** JSON of its `CallViolation`s. */
+  violations: string | null;
+}
+
+/** That, and the call's place among its conversation's other calls of the same tool. */
+export interface Classification extends FailureClassification {
+  runId: string | null;
+  isRetry: boolean;
+  startsLoop: boolean;
+  /** For a failure, the model's next call of the tool. */
+  nextId: string | null;
+  nextWorked: boolean;
+  /** The problems that this call is the first of its turn to have, so that a turn counts once for each. */
+  leads: string | null;
+}
+
+/** The classification of a success that follows no fault. It is not stored. */
+export const PLAIN_SUCCESS: Classification = {
+  class: null,
+  groupId: null,
+  violations: null,
+  runId: null,
+  isRetry: false,
+  startsLoop: false,
+  nextId: null,
+  nextWorked: false,
+  leads: null,
+};
+
+/** A call whose classification changes. A new call has no `before`, and a removed one no `after`. */
+export interface Change {
+  call: CallFacts;
+  before: Classification | undefined;
+  after: Classification | undefined;
+}
+
+const FIELDS = Object.keys(PLAIN_SUCCESS) as (keyof Classification)[];
+
+export function isSameClassification(a: Classification, b: Classification): boolean {
+  return a === b || FIELDS.every((field) => a[field] === b[field]);
+}
+
+export function violationsOf({ violations }: Pick<Classification, "violations">): CallViolation[] {
+  return violations === null ? [] : (JSON.parse(violations) as CallViolation[]);
+}
+
+/** The ids of a failure's error group and findings. */
+export function problemsOf(failure: FailureClassification): string[] {
+  if (failure.groupId === null) return [];
+  return [failure.groupId, ...new Set(violationsOf(failure).map(({ finding }) => finding))];
+}
+
+type Position = Pick<CallFacts, "at" | "seq" | "id">;
+
+export function inCallOrder(a: Position, b: Position): number {
+  return a.at - b.at || a.seq - b.seq || (a.id < b.id ? -1 : 1);
+}

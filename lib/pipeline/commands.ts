@@ -1,0 +1,69 @@
+// What a user or a starting server asks for that takes a job. Each waits a little, so that small work shows at once.
+import { FINGERPRINT_VERSION } from "../analysis/fingerprint";
+import type { Retention, RetentionRequest } from "../api/retention";
+import type { FailureClass } from "../core/classes";
+import { SECOND } from "../core/durations";
+import { wipeIfRequested } from "../store/db/wipe";
+import { outdatedProjects, raiseRulesVersion } from "../store/derived/tools";
+import { requestJobs } from "../store/jobs";
+import { inProject } from "../store/projects";
+import { advanceHorizons, getRetention, markErasing, setPeriods } from "../store/retention/policy";
+import { setCorrection, toolOfProblem } from "../store/triage";
+import { requestProjectJob, requestReprocessing } from "./jobs/requests";
+import { awaitJobs } from "./jobs/runner";
+import type { Pipeline } from "./pipeline";
+
+const WAIT = 3 * SECOND;
+
+/** Gives an error group's past and future failures a class. Null takes the correction back. */
+export async function correctClass(
+  pipeline: Pipeline,
+  project: string,
+  id: string,
+  failureClass: FailureClass | null,
+): Promise<void> {
+  const tool = await toolOfProblem(pipeline.db, { project, id, kind: "group" });
+  await inProject(pipeline.db, project, async (tx) => {
+    await setCorrection(tx, project, tool, id, failureClass);
+    await requestReprocessing(tx, project, [tool], pipeline.now());
+  });
+  await awaitJobs(pipeline, { project, kinds: ["reprocess"] }, WAIT);
+}
+
+export async function setRetention({ db, now }: Pipeline, request: RetentionRequest): Promise<Retention> {
+  await inProject(db, request.project, async (tx) => {
+    await setPeriods(tx, request);
+    await advanceHorizons(tx, request.project, now());
+    await requestProjectJob(tx, request.project, "expire", now());
+  });
+  return getRetention(db, request.project);
+}
+
+/** Begins to erase all that a project has, and tells whether that is done. */
+export async function eraseProject(pipeline: Pipeline, project: string, waitMs = WAIT): Promise<boolean> {
+  await inProject(pipeline.db, project, async (tx) => {
+    await markErasing(tx, project);
+    await requestProjectJob(tx, project, "erase", pipeline.now());
+  });
+  return (
+    (await awaitJobs(pipeline, { project, kinds: ["erase"] }, waitMs)) &&
+    wipeIfRequested(pipeline.db).catch(() => false)
+  );
+}
+
+/** Applies this version's rules to what older ones stored. */
+export async function upgradeStoredData(pipeline: Pipeline, waitMs: number): Promise<void> {
+  const { db, now } = pipeline;
+  for (const project of await outdatedProjects(db, FINGERPRINT_VERSION)) {
+    await inProject(db, project, async (tx) => {
+      const tools = await raiseRulesVersion(tx, project, FINGERPRINT_VERSION);
+      await requestJobs(
+        tx,
+        project,
+        tools.map((subject) => ({ kind: "reprocess", subject, requestedAt: now() })),
+      );
+    });
+  }
+  if (await awaitJobs(pipeline, { kinds: ["erase", "redact", "reprocess", "redact-groups"] }, waitMs))
+    await wipeIfRequested(db);
+}

@@ -1,0 +1,82 @@
+// How the rest of the pipeline asks for jobs. Each is called in the transaction that makes the job necessary.
+import { SECOND } from "../../core/durations";
+import type { JobKind } from "../../store/column-types";
+import type { Transaction } from "../../store/db/database";
+import { toolsWithProblems } from "../../store/derived/problems";
+import { loadTools } from "../../store/derived/tools";
+import { requestJobs, WHOLE_PROJECT } from "../../store/jobs";
+import { raiseRevision } from "../../store/projects";
+
+/** How far reprocessing has come. A job with no cursor starts at the beginning, and skips nothing. */
+export interface ReprocessCursor {
+  /** The `[at, seq, id]` of the last failure that is done. */
+  after: [number, number, string];
+  /** Whether runs are left as they are around a failure whose class, group and findings stay the same. */
+  skipsUnchanged: boolean;
+}
+
+const LONGEST_ANALYSIS_DELAY = 30 * SECOND;
+
+export function requestProjectJob(
+  tx: Transaction,
+  project: string,
+  kind: JobKind,
+  now: number,
+): Promise<void> {
+  return requestJobs(tx, project, [{ kind, subject: WHOLE_PROJECT, requestedAt: now }]);
+}
+
+/** Has the tools' failures classified again, from the time `since`. So is a batch that is on its way. */
+export async function requestReprocessing(
+  tx: Transaction,
+  project: string,
+  tools: string[],
+  now: number,
+  since = 0,
+): Promise<void> {
+  const cursor = JSON.stringify({
+    after: [since - 1, 0, ""],
+    skipsUnchanged: true,
+  } satisfies ReprocessCursor);
+  await raiseRevision(tx, project);
+  await requestJobs(
+    tx,
+    project,
+    [...new Set(tools)].map((subject) => ({ kind: "reprocess", subject, cursor, requestedAt: now })),
+  );
+}
+
+export function requestAnalysis(
+  tx: Transaction,
+  project: string,
+  tools: string[],
+  now: number,
+): Promise<void> {
+  return requestJobs(
+    tx,
+    project,
+    [...new Set(tools)].map((subject) => ({ kind: "analyse", subject, requestedAt: now })),
+  );
+}
+
+/** For the tools that were called, and those that failed earlier in the same conversations. */
+export async function requestAnalysisOfNewCalls(
+  tx: Transaction,
+  project: string,
+  called: string[],
+  conversations: string[],
+  now: number,
+): Promise<void> {
+  const names = await toolsWithProblems(tx, project, [...new Set(called)], conversations);
+  if (names.length === 0) return;
+  // A few more calls seldom change a busy tool's findings, so its analysis is put off by a millisecond for each that it has.
+  const requests = (await loadTools(tx, project, names)).map(({ name, calls }) => {
+    return {
+      kind: "analyse" as const,
+      subject: name,
+      requestedAt: now,
+      dueAt: now + Math.min(calls, LONGEST_ANALYSIS_DELAY),
+    };
+  });
+  await requestJobs(tx, project, requests);
+}

@@ -1,0 +1,112 @@
+// The one way that jobs run. A job is a row, so it outlives its server, and any server may take its next step.
+import { setImmediate as letOthersRun, setTimeout as sleep } from "node:timers/promises";
+import { max } from "d3-array";
+import { MINUTE, SECOND } from "../../core/durations";
+import type { JobKind } from "../../store/column-types";
+import {
+  deleteJobs,
+  listJobs,
+  nextJob,
+  reloadJob,
+  updateJob,
+  type Job,
+  type JobFilter,
+} from "../../store/jobs";
+import { inProject } from "../../store/projects";
+import type { Pipeline } from "../pipeline";
+import { analyseStep } from "./analyse";
+import { eraseStep } from "./erase";
+import { expireStep } from "./expire";
+import type { Step } from "./job";
+import { redactCallsStep, redactTheRestStep } from "./redact";
+import { reprocessStep } from "./reprocess";
+
+/** A job waits while one of the kinds in `after` is pending for its tool or its whole project. */
+const KINDS: Record<JobKind, { step: Step; after: JobKind[] }> = {
+  erase: { step: eraseStep, after: [] },
+  expire: { step: expireStep, after: ["erase"] },
+  redact: { step: redactCallsStep, after: ["erase"] },
+  reprocess: { step: reprocessStep, after: ["erase", "redact"] },
+  "redact-groups": { step: redactTheRestStep, after: ["erase", "redact", "reprocess"] },
+  analyse: { step: analyseStep, after: ["erase", "redact", "reprocess"] },
+};
+const WAITS_FOR = Object.entries(KINDS).map(([kind, { after }]): [JobKind, JobKind[]] => [
+  kind as JobKind,
+  after,
+]);
+
+/** How long other servers leave a step alone. It doubles with each attempt, as does the wait after an error. */
+const LEASE = 20 * SECOND;
+const POLL_MS = 25;
+
+const doubled = (ms: number, times: number): number => Math.min(ms * 2 ** times, 10 * MINUTE);
+
+/** Takes one step of the next matching job, and tells whether there was one. */
+export async function runNextJob(pipeline: Pipeline, filter: JobFilter): Promise<boolean> {
+  const { db, now } = pipeline;
+  const startedAt = now();
+  const next = await nextJob(db, filter, WAITS_FOR, startedAt);
+  if (!next) return false;
+  const leasedUntil = startedAt + doubled(LEASE, next.attempts);
+  const job = await db.write((tx) =>
+    updateJob(tx, next, { leasedUntil, dueAt: leasedUntil, attempts: next.attempts + 1 }),
+  );
+  if (!job) return true;
+  try {
+    await takeStep(pipeline, job, startedAt);
+  } catch (error) {
+    const retryAt = now() + doubled(SECOND, next.attempts);
+    await db.write((tx) => updateJob(tx, job, { leasedUntil: retryAt, dueAt: retryAt }));
+    throw error;
+  }
+  return true;
+}
+
+async function takeStep(pipeline: Pipeline, job: Job, startedAt: number): Promise<void> {
+  const commit = await KINDS[job.kind].step(job, pipeline);
+  await inProject(pipeline.db, job.project, async (tx) => {
+    // Another server has taken it over, or its project was erased.
+    if (!(await reloadJob(tx, job))) return;
+    const remainder = await commit(tx);
+    const released = { leasedUntil: 0, attempts: 0 };
+    const isRequestedAgain = ((await reloadJob(tx, job)) ?? job).revision !== job.revision;
+    if (isRequestedAgain)
+      await updateJob(tx, job, { ...released, ...(remainder === "done" && { requestedAt: startedAt }) });
+    else if (remainder === "done") await deleteJobs(tx, job);
+    else await updateJob(tx, job, { ...released, dueAt: pipeline.now(), ...remainder });
+  });
+}
+
+/**
+ * Works on the matching jobs that are pending now, and on those that follow from them, or waits while another server does.
+ * Tells whether they ended within `limitMs`. One that keeps failing is not waited for: the background loop reports it.
+ */
+export async function awaitJobs(pipeline: Pipeline, filter: JobFilter, limitMs = Infinity): Promise<boolean> {
+  const deadline = performance.now() + limitMs;
+  let jobs = await listJobs(pipeline.db, filter);
+  // Later requests are left out, or steady traffic would keep a reader waiting for ever.
+  const pending = { ...filter, requestedBy: max(jobs, ({ requestedAt }) => requestedAt) };
+  for (; jobs.length > 0; jobs = await listJobs(pipeline.db, pending)) {
+    if (performance.now() > deadline) return false;
+    // What it waits for may have been requested later, so any matching job is worth a step.
+    const hasWorked = await runNextJob(pipeline, pending)
+      .then((ran) => ran || runNextJob(pipeline, filter))
+      .catch(() => undefined);
+    if (hasWorked === undefined || (!hasWorked && jobs.some(({ attempts }) => attempts > 1))) return false;
+    await (hasWorked ? letOthersRun() : sleep(POLL_MS));
+  }
+  return true;
+}
+
+/** The jobs that findings depend on. */
+const ANALYSIS: JobKind[] = ["erase", "redact", "reprocess", "analyse"];
+
+export function awaitAnalysis(pipeline: Pipeline, project: string, limitMs?: number): Promise<boolean> {
+  return awaitJobs(pipeline, { project, kinds: ANALYSIS }, limitMs);
+}
+
+/** Whether findings are about to change. The analysis that a busy tool has put off does not count. */
+export async function isAnalysisDue({ db, now }: Pipeline, project: string): Promise<boolean> {
+  const jobs = await listJobs(db, { project, kinds: ANALYSIS });
+  return jobs.some(({ dueAt, attempts }) => attempts === 1 || dueAt <= now() + SECOND);
+}

@@ -1,0 +1,94 @@
+import { group } from "d3-array";
+import { instancesOf, sentIn, type Instance } from "../../analysis/advice/case";
+import { hasInput } from "../../analysis/evidence";
+import type { Scope } from "../../api/filters";
+import type { FindingDetail, InputPair } from "../../api/findings";
+import { violationsOf } from "../../core/classification";
+import { cut } from "../../core/text";
+import { leafOf } from "../../schema/fields";
+import { toEvent, type CallRow } from "../../store/call-row";
+import { withAdvice } from "../../store/queries/list-findings";
+import { oneProblem } from "../../store/queries/list-problems";
+import { problemSamples, type Sample } from "../../store/queries/problem-samples";
+import { workingCalls } from "../../store/queries/working-calls";
+import { loadDefinitions, versionsOfTool } from "../../store/versions";
+import { compareVersions } from "../compare-versions";
+import { converterFor } from "../evidence";
+import type { Pipeline } from "../pipeline";
+
+const FAILING = 200;
+const WORKING = 500;
+const MAX_VALUES = 10;
+const MAX_PAIRS = 3;
+
+/** One finding with its evidence, and what its patch does to recorded inputs. */
+export async function findingDetail(
+  { db: { reports: db }, runTask }: Pipeline,
+  filter: Scope,
+  id: string,
+): Promise<FindingDetail | undefined> {
+  const found = await oneProblem(db, filter, "finding", id);
+  if (!found) return undefined;
+  const { project } = filter;
+  const [finding] = await withAdvice(db, project, [found.problem]);
+  if (!finding) return undefined;
+  const samples = await problemSamples(db, found.scope, id, { most: FAILING });
+  const working = await workingCalls(db, project, finding.tool, { most: WORKING });
+  const versions = await versionsOfTool(db, project, finding.tool);
+  const [stored] = await loadDefinitions(
+    db,
+    project,
+    versions.filter(({ version }) => version === finding.version),
+  );
+
+  const { toCall, toFailure } = await converterFor(db, project, []);
+  const failing = instancesOf(finding.cause, finding.path, samples.map(toFailure));
+  const replayed =
+    stored &&
+    (await runTask("replayPatch", {
+      stored,
+      patch: finding.patch,
+      failing,
+      working: working.map(toCall).filter(hasInput),
+    }));
+  return {
+    finding,
+    sampled: samples.length,
+    values: finding.cause === "unknown_tool" ? [] : countValues(failing),
+    pairs: pairsOf(samples, id, working[0]),
+    ...replayed,
+    changes: await compareVersions(db, { project, tool: finding.tool, problem: id }, versions),
+  };
+}
+
+function countValues(instances: Instance[]): FindingDetail["values"] {
+  return [...group(instances, textOf)]
+    .map(([text, same]) => ({ text, count: same.length }))
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MAX_VALUES);
+}
+
+function textOf(instance: Instance): string {
+  const { sentAs, pointer } = instance;
+  const json = JSON.stringify(sentIn(instance));
+  const isRenamed = sentAs !== undefined && leafOf(pointer) === sentAs;
+  return json === undefined ? "(left out)" : cut(isRenamed ? `${sentAs}: ${json}` : json, 200);
+}
+
+/** From different conversations, and those that a retry put right first. */
+function pairsOf(samples: Sample[], finding: string, other: CallRow | undefined): InputPair[] {
+  const latest = [...group(samples, ({ conversation }) => conversation).values()].flatMap(
+    (same) => same[0] ?? [],
+  );
+  return [...latest.filter(({ retry }) => retry), ...latest.filter(({ retry }) => !retry)]
+    .slice(0, MAX_PAIRS)
+    .map((sample) => {
+      const worked = sample.retry ?? other;
+      return {
+        failed: toEvent(sample, sample.class),
+        pointer: violationsOf(sample).find((violation) => violation.finding === finding)?.pointer ?? "",
+        worked: worked && toEvent(worked, null),
+        isRetry: sample.retry !== undefined,
+      };
+    });
+}
