@@ -4,6 +4,7 @@ import { PriorityList } from "@/components/problems/priority-list";
 import { ActivityCharts } from "@/components/tools/activity-charts";
 import { ToolTable } from "@/components/tools/tool-table";
 import { Empty, Panel } from "@/components/ui/panel";
+import { narrowingOf } from "@/lib/api/pages";
 import { parseOrder } from "@/lib/api/tool-order";
 import { activity } from "@/lib/store/queries/activity";
 import { leadingTools } from "@/lib/pipeline/views/leading-tools";
@@ -21,6 +22,7 @@ export default projectPage({
   needsData: true,
   async draw(view) {
     const { db, filter, basis } = view;
+    const narrowing = narrowingOf(filter);
     const timeline = await timelineOf(db, filter, view);
     const [first, counts, { tools, total }, marks] = await Promise.all([
       priorities(db, { ...filter, limit: 5 }),
@@ -36,19 +38,19 @@ export default projectPage({
           </Filters>
           <Panel title="Fix these first" flush>
             {first.length > 0 ? (
-              <PriorityList priorities={first} />
+              <PriorityList priorities={first} narrowing={narrowing} />
             ) : (
               <Empty>Nothing unresolved in this range.</Empty>
             )}
           </Panel>
-          <ActivityCharts activity={counts} basis={basis} marks={marks} />
+          <ActivityCharts activity={counts} basis={basis} narrowing={narrowing} marks={marks} />
           <Panel
             title="Tools"
             hint="Rates are ranked by the low end of their 95% interval, so a tool with few calls does not lead by chance."
             flush
           >
             {tools.length > 0 ? (
-              <ToolTable tools={tools} basis={basis} total={total} />
+              <ToolTable tools={tools} basis={basis} narrowing={narrowing} total={total} />
             ) : (
               <NoMatches none="No tools yet." />
             )}

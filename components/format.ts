@@ -37,9 +37,11 @@ export function formatAgo(time: number, now: number, timeZone: string): string {
 export function formatRange(from: number, to: number, timeZone: string): string {
   const at = (time: number, pattern: string): string => formatInZone(time, timeZone, pattern);
   const [firstDay, lastDay] = [at(from, "d MMM yyyy"), at(to - 1, "d MMM yyyy")];
-  if (at(from, "HHmm") === "0000" && at(to, "HHmm") === "0000")
-    return firstDay === lastDay ? firstDay : `${at(from, "d MMM")} – ${lastDay}`;
-  return `${at(from, "d MMM HH:mm")} – ${at(to, firstDay === lastDay ? "HH:mm" : "d MMM HH:mm")}`;
+  if (at(from, "HHmm") === "0000" && at(to, "HHmm") === "0000") {
+    const start = at(from, "yyyy") === at(to - 1, "yyyy") ? at(from, "d MMM") : firstDay;
+    return firstDay === lastDay ? firstDay : `${start} – ${lastDay}`;
+  }
+  return `${at(from, "d MMM yyyy HH:mm")} – ${at(to, firstDay === lastDay ? "HH:mm" : "d MMM yyyy HH:mm")}`;
 }
 
 /** An input on one line, with no braces or quotes around its names. */

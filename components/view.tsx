@@ -9,6 +9,7 @@ import {
   type TransitionStartFunction,
 } from "react";
 import type { PageParams } from "@/lib/api/pages";
+import { CHIP_NAMES } from "./filters/names";
 import { Progress } from "./ui/progress";
 
 /** What the server drew this page for. */
@@ -45,20 +46,15 @@ export function useRefresh(): () => void {
 }
 
 const NAMES = [
-  ...[
-    "project",
-    "from",
-    "to",
-    "tool",
-    "class",
-    "blame",
-    "failed",
-    "flagged",
-    "model",
-    "release",
-    "environment",
-  ],
-  ...["conversation", "field", "q", "problem", "state", "cursor", "call", "basis", "live"],
+  ...CHIP_NAMES,
+  "project",
+  "from",
+  "to",
+  "state",
+  "cursor",
+  "call",
+  "basis",
+  "live",
 ] as const satisfies (keyof PageParams)[];
 
 export type ParamName = (typeof NAMES)[number];

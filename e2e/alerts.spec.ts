@@ -46,7 +46,10 @@ async function runAgent({ url, conversations, ago, isDown }) {
   await dispatcher.close();
 }
 
-test("a retry storm sends one signed notice, shows on every page, and resolves", async ({ page, server }) => {
+test("a retry storm sends one signed notification, shows on every page, and resolves", async ({
+  page,
+  server,
+}) => {
   test.setTimeout(240_000);
   const receiver = await startReceiver();
   await runAgent({ url: server.url, conversations: 200, ago: 30 * 60_000, isDown: false });
@@ -56,18 +59,18 @@ test("a retry storm sends one signed notice, shows on every page, and resolves",
   await page.getByLabel(/^URL/).fill(receiver.url);
   await page.getByRole("button", { name: "Save" }).click();
   const [secret] = /whsec_[\w+/=]+/.exec(await page.getByText(/whsec_/).innerText());
-  const notices = () =>
+  const notifications = () =>
     receiver.requests.map(({ body, headers }) => new Webhook(secret).verify(body, headers));
   await page.getByRole("button", { name: "Send a test" }).click();
-  await expect(page.getByText("The test notice was delivered.")).toBeVisible();
-  expect(notices()).toMatchObject([{ type: "alert.test" }]);
+  await expect(page.getByText("The test notification was delivered.")).toBeVisible();
+  expect(notifications()).toMatchObject([{ type: "alert.test" }]);
   await page.reload();
   expect(await page.content()).not.toContain(secret);
 
   // Late in the five-minute window, so that the storm leaves it soon.
   await runAgent({ url: server.url, conversations: 20, ago: 265_000, isDown: true });
-  await expect.poll(notices, { timeout: 30_000 }).toHaveLength(2);
-  const { data } = notices()[1];
+  await expect.poll(notifications, { timeout: 30_000 }).toHaveLength(2);
+  const { data } = notifications()[1];
   expect(data).toMatchObject({
     tool: "charge_card",
     share: 1,
@@ -79,8 +82,8 @@ test("a retry storm sends one signed notice, shows on every page, and resolves",
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("charge_card");
   await expect(page.getByRole("region", { name: "Firing alerts" })).toContainText("20 of 20 conversations");
 
-  await expect.poll(notices, { timeout: 150_000 }).toHaveLength(3);
-  expect(notices().slice(1)).toMatchObject([
+  await expect.poll(notifications, { timeout: 150_000 }).toHaveLength(3);
+  expect(notifications().slice(1)).toMatchObject([
     { type: "alert.firing" },
     { type: "alert.resolved", data: { id: data.id } },
   ]);

@@ -65,6 +65,46 @@ test("dragging on a chart narrows the range", async ({ page }) => {
   await expect(calls).toContainText("in the period before");
 });
 
+test("a drag that ends past the chart's edge reaches its last bucket", async ({ page, server }) => {
+  await send(server, "dragged", [{ at: "2025-03-01T10:00:00Z" }, { at: "2025-03-02T10:00:00Z" }]);
+  await page.goto("/?project=dragged");
+  const calls = page.getByRole("region", { name: "Calls", exact: true });
+  await expect(calls.locator(".recharts-bar rect").first()).toBeAttached();
+  const { x, y, width, height } = await calls.locator(".recharts-wrapper").boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width + 20, y + height + 60);
+  await page.mouse.up();
+  await expect(calls.locator("strong")).toHaveText("1");
+  await expect(page.getByRole("button", { name: "Time range" })).toContainText("2025");
+});
+
+test("a range that ends before it begins is refused in its form", async ({ page }) => {
+  await page.goto("/calls?project=demo");
+  await page.getByRole("button", { name: "Time range" }).click();
+  await page.getByLabel(/^From/).fill("2026-03-02T10:00");
+  await page.getByLabel("To", { exact: true }).fill("2026-03-01T10:00");
+  await page.getByRole("button", { name: "Apply" }).click();
+  await expect(page.getByRole("dialog").getByRole("alert")).toHaveText("From must be before To.");
+  await expect(page).not.toHaveURL(/from=/);
+});
+
+test("the link to a long conversation opens at the call", async ({ page, server }) => {
+  const calls = Array.from({ length: 450 }, (_, seq) => ({
+    id: `long-${seq}`,
+    conversation: "long",
+    at: "2026-01-01T10:00:00Z",
+    seq,
+    input: { seq },
+  }));
+  await send(server, "long", calls);
+  await page.goto("/calls?project=long&call=long-330");
+  await page.getByRole("dialog").getByRole("link", { name: "long", exact: true }).click();
+  await expect(page.getByText("seq: 330")).toBeInViewport();
+  await page.getByRole("link", { name: "First page" }).click();
+  await expect(page.getByText("seq: 0", { exact: true })).toBeVisible();
+});
+
 test("a resolved group reopens when it recurs, and a corrected class moves the rate", async ({
   page,
   server,

@@ -5,7 +5,7 @@ import { ExportMenu } from "@/components/filters/export-menu";
 import type { ChipName } from "@/components/filters/names";
 import { NoMatches } from "@/components/filters/no-matches";
 import { ProblemList } from "@/components/problems/problem-list";
-import { Pager } from "@/components/ui/pager";
+import { Pager, Total } from "@/components/ui/pager";
 import { Tabs } from "@/components/ui/tabs";
 import type { ChartMark } from "@/lib/api/charts";
 import type { Filter } from "@/lib/api/filters";
@@ -13,10 +13,12 @@ import type { Finding } from "@/lib/api/findings";
 import type { Group, Problem } from "@/lib/api/problems";
 import type { Blame } from "@/lib/core/classes";
 import type { Reader } from "@/lib/store/db/database";
+import { countProblems } from "@/lib/store/queries/list-problems";
 import { problemSeries } from "@/lib/store/queries/problem-series";
 import { timelineOf } from "@/lib/store/queries/timeline";
 import { Filters } from "./filters";
 import { projectPage, RANGE, type View } from "./project-page";
+import { totalOf } from "./total";
 
 const STATES = { unresolved: "Unresolved", resolved: "Resolved", muted: "Muted" };
 
@@ -48,6 +50,11 @@ export function problemsPage({ title, intro, none, names, operation, list }: Lis
         filter.project,
         problems.map(({ id }) => id),
         coarse,
+        filter,
+      );
+      const kind = operation === "listFindings" ? "finding" : "group";
+      const total = await totalOf(filter, { rows: problems, next }, () =>
+        countProblems(db, { ...filter, state }, kind),
       );
       const tabs = Object.entries(STATES).map(([name, label]) => ({
         label,
@@ -63,6 +70,7 @@ export function problemsPage({ title, intro, none, names, operation, list }: Lis
               <ExportMenu list={operation} query={{ ...view.query, state }} />
             </Filters>
             <div className="card">
+              <Total count={total} noun={kind} />
               {problems.length > 0 ? (
                 <ProblemList problems={problems} series={series} />
               ) : (
@@ -90,7 +98,7 @@ export async function ProblemChart({
 }) {
   const { db, filter } = view;
   const { buckets } = await timelineOf(db, { ...filter, tool: problem.tool }, view);
-  const values = (await problemSeries(db, filter.project, [problem.id], buckets))[problem.id] ?? [];
+  const values = (await problemSeries(db, filter.project, [problem.id], buckets, filter))[problem.id] ?? [];
   return (
     <TimeChart
       title="Failures"

@@ -3,16 +3,18 @@ import { TimeChart } from "@/components/charts/time-chart";
 import { ExportMenu } from "@/components/filters/export-menu";
 import { NoMatches } from "@/components/filters/no-matches";
 import { LoopList } from "@/components/loops/loop-list";
-import { Pager } from "@/components/ui/pager";
+import { Pager, Total } from "@/components/ui/pager";
 import { Columns, Panel } from "@/components/ui/panel";
 import { listLoops } from "@/lib/pipeline/views/list-loops";
+import { countLoops } from "@/lib/store/queries/loop-rows";
 import { timelineOf } from "@/lib/store/queries/timeline";
 import { toolSeries } from "@/lib/pipeline/views/tool-series";
 import { Filters } from "../_view/filters";
 import { marksOf } from "../_view/marks";
 import { projectPage, RANGE, SLICES } from "../_view/project-page";
+import { totalOf } from "../_view/total";
 
-const NAMES = ["tool", ...SLICES] as const;
+const NAMES = ["tool", "class", "blame", ...SLICES] as const;
 
 export default projectPage({
   title: "Retry loops",
@@ -26,6 +28,7 @@ export default projectPage({
       listLoops(db, filter, now),
       marksOf(view, filter.tool),
     ]);
+    const total = await totalOf(filter, { rows: loops, next }, () => countLoops(db, filter));
     return {
       content: (
         <>
@@ -35,7 +38,7 @@ export default projectPage({
           <Columns>
             <Panel
               title="Loops"
-              hint="One tool failing in three or more turns of a conversation, with no success between."
+              hint="One tool failing in three or more turns of a conversation, with no success between. Filters apply to its first fault."
             >
               <TimeChart
                 title="Loops"
@@ -54,6 +57,7 @@ export default projectPage({
             </Panel>
           </Columns>
           <div className="card">
+            <Total count={total} noun="loop" />
             {loops.length > 0 ? (
               <LoopList loops={loops} />
             ) : (

@@ -8,7 +8,7 @@ import { Item } from "./item";
 const TONES: Record<Delivery["state"], Tone> = { waiting: "warn", delivered: "good", failed: "bad" };
 const DELIVERED_SHOWN = 8;
 
-/** Every notice that is waiting, then the latest that failed, and that arrived. */
+/** Every notification that is waiting, then the latest that failed, and that arrived. */
 export function Deliveries({
   deliveries,
   destinations,
@@ -23,7 +23,7 @@ export function Deliveries({
     ...arrived.slice(0, DELIVERED_SHOWN),
   ];
   return (
-    <Panel title="Notices" flush>
+    <Panel title="Notifications" flush>
       {shown.length === 0 && <Empty>None has been sent.</Empty>}
       <ul className="divide-y">
         {shown.map(({ id, state, event, destination, attempts, createdAt, nextAttemptAt, error }) => (

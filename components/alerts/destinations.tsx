@@ -122,7 +122,7 @@ function Row({ id, name, kind, host, error }: Destination) {
       {error && <Notice tone="bad">{error}</Notice>}
       {tested && (
         <p role="status" className={tested.ok ? "text-good" : "text-bad wrap-anywhere"}>
-          {tested.ok ? "The test notice was delivered." : `The test failed: ${tested.error}`}
+          {tested.ok ? "The test notification was delivered." : `The test failed: ${tested.error}`}
         </p>
       )}
     </Item>

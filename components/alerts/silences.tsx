@@ -21,7 +21,7 @@ export function Silences({ silences, rules }: { silences: Silence[]; rules: Aler
   const { project } = useView();
   return (
     <Panel title="Silences" flush actions={<SilenceEditor rules={rules} />}>
-      {silences.length === 0 && <Empty>No notices are being held back.</Empty>}
+      {silences.length === 0 && <Empty>Nothing is silenced.</Empty>}
       <ul className="divide-y">
         {silences.map(({ id, rule, toolPattern, reason, until }) => (
           <Item
@@ -59,7 +59,7 @@ export function SilenceEditor({ rules, alert }: { rules: AlertRule[]; alert?: Al
       },
     });
   return (
-    <Editor opener={alert ? "Silence" : "Add a silence"} title="Hold back notices" save={save}>
+    <Editor opener={alert ? "Silence" : "Add a silence"} title="Silence" save={save}>
       <Labelled label="Rule">
         <Select
           name="rule"

@@ -105,8 +105,8 @@ function LaterCall({ call }: { call: CallEvent }) {
 }
 
 function Context({ call, group, loop }: CallDetail) {
-  const link = (to: string, text: string) => (
-    <Go to={to} className="link">
+  const link = (to: string, text: string, around?: string) => (
+    <Go to={to} params={{ around }} className="link">
       {text}
     </Go>
   );
@@ -115,7 +115,7 @@ function Context({ call, group, loop }: CallDetail) {
     <Facts
       facts={{
         Tool: link(PAGES.tool(call.tool), call.tool),
-        Conversation: link(PAGES.conversation(call.conversation), call.conversation),
+        Conversation: link(PAGES.conversation(call.conversation), call.conversation, call.id),
         "Started by":
           call.parentConversation &&
           link(PAGES.conversation(call.parentConversation), call.parentConversation),

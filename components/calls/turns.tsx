@@ -1,19 +1,28 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { JudgedCall } from "@/lib/api/calls";
 import { plainError } from "@/lib/core/error-text";
-import { canonicalJson } from "@/lib/core/json";
 import { cut } from "@/lib/core/text";
 import { tokensOfTurn } from "@/lib/core/tokens";
 import { formatCount, previewOf } from "../format";
 import { Diff } from "../ui/diff";
 import { JsonView } from "../ui/json-view";
 import { CallLink } from "../ui/links";
+import { ScrollHere } from "../ui/scroll-here";
 import { Dotted } from "../ui/text";
 import { Time } from "../ui/time";
+import { closestAttempt, describeRepeat } from "./attempts";
 import { CallBadges } from "./call-badges";
 
+interface Props {
+  turns: JudgedCall[][];
+  areAttempts?: boolean;
+  /** The id of a call to mark and scroll to. */
+  current?: string;
+}
+
 /** A timeline of turns, with the calls of one turn side by side. Attempts at one thing show what each changed. */
-export function Turns({ turns, areAttempts }: { turns: JudgedCall[][]; areAttempts?: boolean }) {
+export function Turns({ turns, areAttempts, current }: Props) {
   return (
     <ol className="ml-1.5 space-y-4 border-l pl-4">
       {turns.map((calls, index) => {
@@ -35,13 +44,10 @@ export function Turns({ turns, areAttempts }: { turns: JudgedCall[][]; areAttemp
               ]}
             />
             <div className="grid grid-cols-[repeat(auto-fit,minmax(min(18rem,100%),1fr))] gap-2">
-              {calls.map((judged, position) => (
-                <CallCard key={judged.call.id} judged={judged}>
+              {calls.map((judged) => (
+                <CallCard key={judged.call.id} judged={judged} isCurrent={judged.call.id === current}>
                   {areAttempts ? (
-                    <Attempt
-                      judged={judged}
-                      before={turns[index - 1]?.[position] ?? turns[index - 1]?.at(-1)}
-                    />
+                    <Attempt judged={judged} previousTurn={turns[index - 1] ?? []} />
                   ) : (
                     <p className="text-muted truncate font-mono text-xs">
                       {cut(previewOf(judged.call.input), 300)}
@@ -57,10 +63,22 @@ export function Turns({ turns, areAttempts }: { turns: JudgedCall[][]; areAttemp
   );
 }
 
-function CallCard({ judged, children }: { judged: JudgedCall; children: ReactNode }) {
+function CallCard({
+  judged,
+  isCurrent,
+  children,
+}: {
+  judged: JudgedCall;
+  isCurrent: boolean;
+  children: ReactNode;
+}) {
   const { call } = judged;
   return (
-    <div className="card row space-y-1.5 px-3 py-2">
+    <div
+      aria-current={isCurrent || undefined}
+      className={clsx("card row space-y-1.5 px-3 py-2", isCurrent && "ring-accent ring-2")}
+    >
+      {isCurrent && <ScrollHere />}
       <div className="flex flex-wrap items-center gap-2">
         <CallLink id={call.id} className="row-link max-w-full truncate font-medium">
           {call.tool}
@@ -73,11 +91,21 @@ function CallCard({ judged, children }: { judged: JudgedCall; children: ReactNod
   );
 }
 
-function Attempt({ judged: { call, violations }, before }: { judged: JudgedCall; before?: JudgedCall }) {
-  const earlier = before?.call.input;
+function Attempt({
+  judged: { call, violations },
+  previousTurn,
+}: {
+  judged: JudgedCall;
+  previousTurn: JudgedCall[];
+}) {
+  const before = closestAttempt(
+    call,
+    previousTurn.map((earlier) => earlier.call),
+  );
+  const repeat = before && describeRepeat(before, call);
+  if (repeat) return <p className="text-muted text-xs">{repeat}</p>;
+  const earlier = before?.input;
   const isComparable = earlier !== undefined && call.input !== undefined;
-  if (isComparable && canonicalJson(earlier) === canonicalJson(call.input))
-    return <p className="text-muted text-xs">The same input again.</p>;
   // Positioned, so that it lies over the card's link and its text can be selected.
   return (
     <div className="relative">

@@ -1,25 +1,14 @@
 "use client";
-import { useRef, useState } from "react";
-import {
-  Bar,
-  BarChart,
-  CartesianGrid,
-  ReferenceArea,
-  ReferenceLine,
-  Tooltip,
-  XAxis,
-  YAxis,
-  type MouseHandlerDataParam,
-} from "recharts";
+import { Bar, BarChart, CartesianGrid, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import type { Bucket, ChartMark } from "@/lib/api/charts";
 import { DAY } from "@/lib/core/durations";
-import { formatTime } from "@/lib/core/time";
 import { clockTime, formatCompact, formatInZone } from "../format";
-import { usePageParams, useView } from "../view";
+import { useView } from "../view";
 import { AXIS, CURSOR, GRID } from "./axes";
 import { BucketTip } from "./bucket-tip";
 import { Legend, MARK_LOOKS } from "./legend";
 import type { ChartData } from "./series";
+import { useDragToZoom } from "./use-drag-to-zoom";
 
 interface Props extends ChartData {
   title: string;
@@ -32,7 +21,7 @@ interface Props extends ChartData {
 /** Stacked bars over time. A drag narrows the page's range. */
 export function TimeChart({ title, buckets, series, calls, marks = [], height = 160, none }: Props) {
   const { timeZone } = useView();
-  const { selection, handlers } = useDragToZoom(buckets);
+  const { selection, onMouseDown } = useDragToZoom(buckets);
   const rows = buckets.map(({ isPartial }, index) => ({ index, isPartial }));
   const placed = marks.flatMap((mark) => {
     const index = buckets.findIndex(({ from, to }) => from <= mark.at && mark.at < to);
@@ -43,7 +32,7 @@ export function TimeChart({ title, buckets, series, calls, marks = [], height = 
   const ticks = timeTicks(buckets, timeZone);
 
   return (
-    <figure className="relative select-none">
+    <figure className="relative select-none" onMouseDown={onMouseDown}>
       {isEmpty && <p className="text-muted absolute inset-x-0 top-1/3 text-center">{none}</p>}
       <BarChart
         responsive
@@ -53,7 +42,6 @@ export function TimeChart({ title, buckets, series, calls, marks = [], height = 
         margin={{ top: 8, right: 12 }}
         barCategoryGap="12%"
         maxBarSize={40}
-        {...handlers}
       >
         <CartesianGrid {...GRID} horizontal={!isEmpty} />
         <XAxis
@@ -121,35 +109,6 @@ export function TimeChart({ title, buckets, series, calls, marks = [], height = 
       <Legend series={series} marks={[...new Set(placed.map(({ kind }) => kind))]} />
     </figure>
   );
-}
-
-function useDragToZoom(buckets: Bucket[]) {
-  const { narrow } = usePageParams();
-  const [drag, setDrag] = useState<{ start: number; end: number }>();
-  const hovered = useRef<number>(undefined);
-  const selection =
-    drag && drag.start !== drag.end
-      ? [Math.min(drag.start, drag.end), Math.max(drag.start, drag.end)]
-      : undefined;
-  const indexOf = ({ activeTooltipIndex: index }: MouseHandlerDataParam) =>
-    index == null ? hovered.current : (hovered.current = Number(index));
-  const handlers = {
-    onMouseDown(state: MouseHandlerDataParam) {
-      const start = indexOf(state);
-      if (start !== undefined) setDrag({ start, end: start });
-    },
-    onMouseMove(state: MouseHandlerDataParam) {
-      const end = indexOf(state);
-      if (drag && end !== undefined) setDrag({ ...drag, end });
-    },
-    onMouseUp() {
-      const [first, last] = (selection ?? []).map((index) => buckets[index]);
-      if (first && last) narrow({ from: formatTime(first.from), to: formatTime(last.to) });
-      setDrag(undefined);
-    },
-    onMouseLeave: () => setDrag(undefined),
-  };
-  return { selection, handlers };
 }
 
 /** Labels by bucket: where days begin, if the range has several, else every bucket's time. */

@@ -12,6 +12,7 @@ const FIXED_CHOICES: FilterChoices = {
   blame: BLAMES,
   flagged: ["true", "false"],
   failed: ["true", "false"],
+  fault: ["true", "false"],
 };
 
 export function FilterForm({ names, choices }: { names: readonly ChipName[]; choices: FilterChoices }) {

@@ -5,6 +5,7 @@ export const FILTER_LABELS = {
   blame: "Blame",
   flagged: "is_error",
   failed: "Failed",
+  fault: "Fault",
   model: "Model",
   release: "Release",
   environment: "Environment",

@@ -24,6 +24,7 @@ export function RangePicker({ from, to }: { from?: number; to?: number }) {
   const { timeZone } = useView();
   const { params, narrow } = usePageParams();
   const [isOpen, setOpen] = useState(false);
+  const [problem, setProblem] = useState<string>();
   const preset = params.to ? undefined : PRESETS.find(([span]) => span === (params.from || null));
 
   function label(): string {
@@ -33,15 +34,21 @@ export function RangePicker({ from, to }: { from?: number; to?: number }) {
     const end = from ?? to;
     return end === undefined
       ? "Range"
-      : `${from === undefined ? "Before" : "Since"} ${formatInZone(end, timeZone, "d MMM HH:mm")}`;
+      : `${from === undefined ? "Before" : "Since"} ${formatInZone(end, timeZone, "d MMM yyyy HH:mm")}`;
   }
   function choose(range: Record<"from" | "to", string | null>): void {
     narrow(range);
+    setProblem(undefined);
     setOpen(false);
   }
   function fromField(text = ""): string | null {
     const [year = 0, month = 1, day = 1, hour = 0, minute = 0] = text.split(/\D/).map(Number);
     return text ? formatTime(new TZDate(year, month - 1, day, hour, minute, timeZone).getTime()) : null;
+  }
+  function apply(values: Record<string, string>): void {
+    const range = { from: fromField(values.from), to: fromField(values.to) };
+    if (range.from && range.to && range.from >= range.to) setProblem("From must be before To.");
+    else choose(range);
   }
   const toField = (time?: number): string =>
     time === undefined ? "" : formatInZone(time, timeZone, "yyyy-MM-dd'T'HH:mm");
@@ -66,18 +73,32 @@ export function RangePicker({ from, to }: { from?: number; to?: number }) {
               {text}
             </button>
           ))}
-          <form
-            className="mt-1 space-y-2 border-t p-2"
-            onSubmit={withValues((values) =>
-              choose({ from: fromField(values.from), to: fromField(values.to) }),
-            )}
-          >
+          <form className="mt-1 space-y-2 border-t p-2" onSubmit={withValues(apply)}>
             <Labelled label={`From (${timeZone})`}>
-              <input name="from" type="datetime-local" className="field" defaultValue={toField(from)} />
+              <input
+                name="from"
+                type="datetime-local"
+                min="1970-01-02T00:00"
+                max="9999-12-30T00:00"
+                className="field"
+                defaultValue={toField(from)}
+              />
             </Labelled>
             <Labelled label="To">
-              <input name="to" type="datetime-local" className="field" defaultValue={toField(to)} />
+              <input
+                name="to"
+                type="datetime-local"
+                min="1970-01-02T00:00"
+                max="9999-12-30T00:00"
+                className="field"
+                defaultValue={toField(to)}
+              />
             </Labelled>
+            {problem && (
+              <p role="alert" className="text-bad text-xs">
+                {problem}
+              </p>
+            )}
             <button className="button button-primary w-full justify-center">Apply</button>
           </form>
         </Popover.Content>

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { failureShare, type Activity, type ChartMark, type RateBasis } from "@/lib/api/charts";
+import type { Narrowing, PageParams } from "@/lib/api/pages";
 import type { Counts } from "@/lib/api/tools";
 import { rateOf } from "@/lib/core/statistics";
 import { plural } from "@/lib/core/text";
@@ -13,13 +14,14 @@ import { Columns } from "../ui/panel";
 interface Props {
   activity: Activity;
   basis: RateBasis;
-  /** Set on a tool's page, whose rate is stacked by class. */
-  tool?: string;
+  /** With a tool, the rate is stacked by class. */
+  narrowing: Narrowing;
   marks?: ChartMark[];
 }
 
 /** The four headline figures, each against the period before and over time. */
-export function ActivityCharts({ activity: { totals, previous, series }, basis, tool, marks }: Props) {
+export function ActivityCharts({ activity: { totals, previous, series }, basis, narrowing, marks }: Props) {
+  const { tool } = narrowing;
   const rateIn = (counts: Counts): number => rateOf(failureShare(counts, basis));
   const rate = {
     value: totals.calls > 0 ? formatPercent(rateIn(totals)) : "–",
@@ -40,8 +42,8 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
       ),
     };
   };
-  const link = (to: string, text: string) => (
-    <Go to={to} params={{ tool }} className="link">
+  const link = (to: string, params: PageParams, text: string) => (
+    <Go to={to} params={params} className="link">
       {text}
     </Go>
   );
@@ -50,7 +52,11 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
       <Card
         title="Failure rate"
         {...rate}
-        aside={link("/failures", plural(totals[basis], basis === "faults" ? "fault" : "flagged call"))}
+        aside={
+          basis === "faults"
+            ? link("/failures", { ...narrowing, fault: true }, plural(totals.faults, "fault"))
+            : link("/failures", { ...narrowing, flagged: true }, plural(totals.flagged, "flagged call"))
+        }
       >
         <TimeChart
           title="Failure rate"
@@ -59,10 +65,14 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
           {...rateChart(series, basis, tool ? "class" : "blame")}
         />
       </Card>
-      <Card title="Calls" {...count("calls")} aside={link("/calls", "See the calls")}>
+      <Card title="Calls" {...count("calls")} aside={link("/calls", { tool }, "See the calls")}>
         <TimeChart title="Calls" none="No calls in this range." {...countChart(series, "calls")} />
       </Card>
-      <Card title="Schema errors" {...count("schemaErrors")} aside={link("/findings", "See the findings")}>
+      <Card
+        title="Schema errors"
+        {...count("schemaErrors")}
+        aside={link("/findings", { tool }, "See the findings")}
+      >
         <TimeChart
           title="Schema errors"
           none="No schema errors in this range."
@@ -71,7 +81,7 @@ export function ActivityCharts({ activity: { totals, previous, series }, basis, 
           {...countChart(series, "schemaErrors")}
         />
       </Card>
-      <Card title="Retry loops" {...count("loops")} aside={link("/loops", "See the loops")}>
+      <Card title="Retry loops" {...count("loops")} aside={link("/loops", narrowing, "See the loops")}>
         <TimeChart
           title="Retry loops"
           none="No loops in this range."

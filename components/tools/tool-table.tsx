@@ -3,7 +3,7 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useState } from "react";
 import { failureShare, type RateBasis, type ToolRow } from "@/lib/api/charts";
-import { PAGES } from "@/lib/api/pages";
+import { PAGES, type Narrowing } from "@/lib/api/pages";
 import { parseOrder, sortTools, type Column } from "@/lib/api/tool-order";
 import { rateOf } from "@/lib/core/statistics";
 import { BlameBar, Sparkline } from "../charts/sparkline";
@@ -30,11 +30,12 @@ const AT_FIRST = 100;
 interface Props {
   tools: ToolRow[];
   basis: RateBasis;
+  narrowing: Narrowing;
   /** How many there are, if `tools` holds only the first. Another order then has the server choose again. */
   total?: number;
 }
 
-export function ToolTable({ tools, basis, total = tools.length }: Props) {
+export function ToolTable({ tools, basis, narrowing, total = tools.length }: Props) {
   const { startTransition } = useView();
   const hasAll = total <= tools.length;
   const [sort, setSort] = useQueryState("sort", hasAll ? {} : { shallow: false, startTransition });
@@ -79,7 +80,7 @@ export function ToolTable({ tools, basis, total = tools.length }: Props) {
           </thead>
           <tbody>
             {shown.map((tool) => (
-              <Row key={tool.name} tool={tool} basis={basis} />
+              <Row key={tool.name} tool={tool} basis={basis} narrowing={narrowing} />
             ))}
           </tbody>
         </table>
@@ -91,7 +92,7 @@ export function ToolTable({ tools, basis, total = tools.length }: Props) {
               Show all {formatCount(total)} tools
             </button>
           ) : (
-            <Go to="/tools" params={{ sort: sort ?? undefined }} className="button">
+            <Go to="/tools" params={{ ...narrowing, sort: sort ?? undefined }} className="button">
               See all {formatCount(total)} tools
             </Go>
           )}
@@ -101,13 +102,18 @@ export function ToolTable({ tools, basis, total = tools.length }: Props) {
   );
 }
 
-function Row({ tool, basis }: { tool: ToolRow; basis: RateBasis }) {
+function Row({ tool, basis, narrowing }: { tool: ToolRow } & Pick<Props, "basis" | "narrowing">) {
   const { rise } = tool;
   return (
     <tr className="row">
       <td className="w-full max-w-0 min-w-48">
         <div className="flex items-center gap-2">
-          <Go to={PAGES.tool(tool.name)} title={tool.name} className="row-link truncate font-medium">
+          <Go
+            to={PAGES.tool(tool.name)}
+            params={narrowing}
+            title={tool.name}
+            className="row-link truncate font-medium"
+          >
             {tool.name}
           </Go>
           {rise && (

@@ -66,7 +66,7 @@ export const ALERT_OPERATIONS = {
   listDestinations: {
     ...READ,
     path: "/api/v1/alerts/destinations",
-    summary: "Where a project's notices go, without secrets",
+    summary: "Where a project's notifications go, without secrets",
     answer: destinationsAnswer,
   },
   createDestination: {
@@ -80,7 +80,7 @@ export const ALERT_OPERATIONS = {
   testDestination: {
     ...CREATE,
     path: "/api/v1/alerts/destinations/{id}/test",
-    summary: "Send a test notice now",
+    summary: "Send a test notification now",
     answer: testAnswer,
   },
   listSilences: {
@@ -92,7 +92,7 @@ export const ALERT_OPERATIONS = {
   createSilence: {
     ...CREATE,
     path: "/api/v1/alerts/silences",
-    summary: "Hold back notices for a time",
+    summary: "Silence notifications for a time",
     body: silenceRequest,
     answer: silenceSchema,
   },
@@ -100,7 +100,7 @@ export const ALERT_OPERATIONS = {
   listDeliveries: {
     ...READ,
     path: "/api/v1/alerts/deliveries",
-    summary: "Every notice that is waiting, and the latest that failed or were delivered",
+    summary: "Every notification that is waiting, and the latest that failed or were delivered",
     answer: deliveriesAnswer,
   },
 } as const satisfies Record<string, Operation>;

@@ -1,8 +1,16 @@
-import type { FilterParams } from "./filters";
+import type { FilterParams, Scope } from "./filters";
 
 /** What a page's URL may hold besides the filters. */
-export const VIEW_PARAMS = ["call", "basis", "live", "by", "sort"] as const;
+export const VIEW_PARAMS = ["call", "around", "basis", "live", "by", "sort"] as const;
 export type PageParams = FilterParams & Partial<Record<(typeof VIEW_PARAMS)[number], string>>;
+
+/** The filters that a figure's link must pass on, besides the range and the labels, which every link carries. */
+export type Narrowing = Pick<Scope, "tool" | "class" | "blame">;
+export const narrowingOf = (scope: Narrowing): Narrowing => ({
+  tool: scope.tool,
+  class: scope.class,
+  blame: scope.blame,
+});
 
 /** Browsers resolve a segment of dots, however it is escaped, so such a name gets a `~` before it. */
 const toSegment = (name: string): string => encodeURIComponent(name.replace(/^(?=~|\.+$)/, "~"));

@@ -9,17 +9,26 @@ export const eventFile: LogFormat = {
   name: "toolfault",
   recognises: (record) =>
     isBatch(record) || ("tool" in record && ("isError" in record || "conversation" in record)),
-  open: (context) => (record) => {
-    const project = asText(record.project);
-    const tools = readDefinitions(record.tools);
-    context.define(tools, project);
-    // Events are regrouped into new batches, so each must name the version of its definition.
-    const versions = versionsByName(tools);
-    const events = (isBatch(record) ? record.events : [record]).flatMap(
-      (item) => eventOf(item, context) ?? [],
-    );
-    for (const event of events) event.toolVersion ??= versions.get(event.tool);
-    context.emit(events, project);
+  open(context) {
+    // An export gives a definition once, on a call's line. Later lines know it by that call's version, which may be a sender's own label.
+    const exported = new Map<string, string | undefined>();
+    const keyOf = ({ tool, toolVersion }: CallEvent) => JSON.stringify([tool, toolVersion]);
+    return (record) => {
+      const project = asText(record.project);
+      const tools = readDefinitions(record.tools);
+      context.define(tools, project);
+      // Events are regrouped into new batches, so each must name the version of its definition.
+      const versions = versionsByName(tools);
+      const events = (isBatch(record) ? record.events : [record]).flatMap(
+        (item) => eventOf(item, context) ?? [],
+      );
+      for (const event of events) {
+        if (!isBatch(record) && tools.length === 1 && event.toolVersion !== undefined)
+          exported.set(keyOf(event), versions.get(tools[0]!.name));
+        event.toolVersion = exported.get(keyOf(event)) ?? event.toolVersion ?? versions.get(event.tool);
+      }
+      context.emit(events, project);
+    };
   },
 };
 
@@ -36,7 +45,9 @@ const TEXT_FIELDS = ["message", "detail", "errorCode", "requestId"];
 function eventOf(item: unknown, context: LogContext): CallEvent | undefined {
   if (!isObject(item)) return void context.refuse("an event is not an object");
   const event = Object.fromEntries(
-    Object.entries(item).filter(([key, value]) => key !== "project" && (value !== null || key === "input")),
+    Object.entries(item).filter(
+      ([key, value]) => key !== "project" && key !== "tools" && (value !== null || key === "input"),
+    ),
   );
   const notText = TEXT_FIELDS.find((field) => field in event && typeof event[field] !== "string");
   if (notText) return void context.refuse(`an event's "${notText}" is not a string`);

@@ -2,13 +2,14 @@ import { FindingView } from "@/components/problems/finding-view";
 import { Sentence } from "@/components/ui/text";
 import { fieldName } from "@/lib/core/pointer";
 import { findingDetail } from "@/lib/pipeline/views/finding-detail";
+import { Filters } from "../../_view/filters";
 import { marksOf } from "../../_view/marks";
 import { ProblemChart } from "../../_view/problems";
-import { found, projectPage, RANGE } from "../../_view/project-page";
+import { found, projectPage, RANGE, SLICES } from "../../_view/project-page";
 
 export default projectPage({
   title: "Finding",
-  filters: RANGE,
+  filters: [...RANGE, ...SLICES],
   waitsForAnalysis: true,
   async draw(view) {
     const detail = found(await findingDetail(view.app, view.filter, view.id));
@@ -24,7 +25,12 @@ export default projectPage({
         </>
       ),
       parent: { label: "Findings", path: "/findings" },
-      content: <FindingView detail={detail} chart={chart} />,
+      content: (
+        <>
+          <Filters view={view} names={SLICES} />
+          <FindingView detail={detail} chart={chart} />
+        </>
+      ),
     };
   },
 });

@@ -1,13 +1,14 @@
 import { GroupView } from "@/components/problems/group-view";
 import { blameOf } from "@/lib/core/classes";
 import { groupDetail } from "@/lib/pipeline/views/group-detail";
+import { Filters } from "../../_view/filters";
 import { marksOf } from "../../_view/marks";
 import { ProblemChart } from "../../_view/problems";
-import { found, projectPage, RANGE } from "../../_view/project-page";
+import { found, projectPage, RANGE, SLICES } from "../../_view/project-page";
 
 export default projectPage({
   title: "Error group",
-  filters: RANGE,
+  filters: [...RANGE, ...SLICES],
   async draw(view) {
     const detail = found(await groupDetail(view.db, view.filter, view.id));
     const { group } = detail;
@@ -22,7 +23,12 @@ export default projectPage({
     return {
       title: `${group.tool}: ${group.template || "(no message)"}`,
       parent: { label: "Error groups", path: "/groups" },
-      content: <GroupView detail={detail} chart={chart} />,
+      content: (
+        <>
+          <Filters view={view} names={SLICES} />
+          <GroupView detail={detail} chart={chart} />
+        </>
+      ),
     };
   },
 });

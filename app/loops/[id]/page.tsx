@@ -44,7 +44,7 @@ export default projectPage({
             ]}
           />
           <div className="flex gap-2">
-            <Go to={PAGES.conversation(loop.conversation)} className="button">
+            <Go to={PAGES.conversation(loop.conversation)} params={{ around: loop.id }} className="button">
               The whole conversation
             </Go>
             <Go to={PAGES.tool(loop.tool)} className="button">

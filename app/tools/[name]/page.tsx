@@ -3,6 +3,7 @@ import { BasisTabs } from "@/components/filters/basis-tabs";
 import { ActivityCharts } from "@/components/tools/activity-charts";
 import { Notice } from "@/components/ui/badges";
 import { failureShare } from "@/lib/api/charts";
+import { narrowingOf } from "@/lib/api/pages";
 import { activity } from "@/lib/store/queries/activity";
 import { hasTool } from "@/lib/store/queries/has-tool";
 import { timelineOf } from "@/lib/store/queries/timeline";
@@ -11,7 +12,7 @@ import { marksOf } from "../../_view/marks";
 import { projectPage, RANGE, SLICES } from "../../_view/project-page";
 import { Comparison, Loops, Problems, Schema } from "./sections";
 
-const NAMES = ["class", ...SLICES] as const;
+const NAMES = ["class", "blame", ...SLICES] as const;
 
 export default projectPage({
   title: "Tool",
@@ -33,7 +34,12 @@ export default projectPage({
           {trials > 1 && hits === trials && (
             <Notice tone="bad">Every call of this tool that ran in this range failed.</Notice>
           )}
-          <ActivityCharts activity={counts} basis={basis} tool={tool} marks={await marksOf(view, tool)} />
+          <ActivityCharts
+            activity={counts}
+            basis={basis}
+            narrowing={narrowingOf(view.filter)}
+            marks={await marksOf(view, tool)}
+          />
           <Problems view={view} />
           <Schema view={view} />
           <Comparison view={view} />

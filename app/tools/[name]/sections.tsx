@@ -12,6 +12,7 @@ import { Columns, Empty, Panel, Part } from "@/components/ui/panel";
 import { Tabs } from "@/components/ui/tabs";
 import { Sentence } from "@/components/ui/text";
 import { SLICE_DIMENSIONS, type SeriesPoint } from "@/lib/api/charts";
+import { narrowingOf, type Narrowing } from "@/lib/api/pages";
 import { plural } from "@/lib/core/text";
 import { listFindings } from "@/lib/store/queries/list-findings";
 import { listGroups } from "@/lib/store/queries/list-groups";
@@ -23,8 +24,8 @@ import type { View } from "../../_view/project-page";
 
 type Props = { view: View };
 
-const seeAll = (to: string, tool: string) => (
-  <Go to={to} params={{ tool }} className="link text-xs">
+const seeAll = (to: string, params: Narrowing) => (
+  <Go to={to} params={params} className="link text-xs">
     See all
   </Go>
 );
@@ -37,14 +38,14 @@ export async function Problems({ view: { db, filter, id } }: Props) {
   ]);
   return (
     <Columns>
-      <Panel title="Findings" flush actions={seeAll("/findings", id)}>
+      <Panel title="Findings" flush actions={seeAll("/findings", { tool: id })}>
         {findings.length > 0 ? (
           <ProblemList problems={findings} />
         ) : (
           <Empty>No input field stands out as a cause.</Empty>
         )}
       </Panel>
-      <Panel title="Error groups" flush actions={seeAll("/groups", id)}>
+      <Panel title="Error groups" flush actions={seeAll("/groups", narrowingOf(filter))}>
         {groups.length > 0 ? <ProblemList problems={groups} /> : <Empty>No unresolved errors.</Empty>}
       </Panel>
     </Columns>
@@ -133,7 +134,12 @@ export async function Loops({ view: { db, filter, id, now }, series }: Props & {
         )}
       </Panel>
       {loops.length > 0 && (
-        <Panel title="Latest loops" flush className="lg:col-span-2" actions={seeAll("/loops", id)}>
+        <Panel
+          title="Latest loops"
+          flush
+          className="lg:col-span-2"
+          actions={seeAll("/loops", narrowingOf(filter))}
+        >
           <LoopList loops={loops} />
         </Panel>
       )}

@@ -95,7 +95,7 @@ export const LISTS = {
   calls: {
     description: "tool calls, newest first",
     operation: "listCalls",
-    filters: [...PAGED, "failed", "flagged", "field", "problem"],
+    filters: [...PAGED, "failed", "fault", "flagged", "field", "problem"],
     async read(client, query) {
       const answer = await client.call("listCalls", { query });
       return page(answer, answer.calls, [

@@ -13,6 +13,8 @@ const EXPORT_PAGE = 500;
 export function handleList<Op extends Operation<z.ZodType, z.ZodObject>>(
   operation: Op,
   list: (db: Reader, filter: Filter, now: number) => Promise<AnswerOf<Op>>,
+  /** Adds to each page of a JSON Lines export what an import of it needs. */
+  forImport?: (db: Reader, project: string) => (page: AnswerOf<Op>) => Promise<object[]>,
 ): RouteHandler {
   const [name, items] = Object.entries(operation.answer.shape)[0] as [string, z.ZodArray<z.ZodObject>];
   const columns = Object.keys(items.element.shape);
@@ -25,12 +27,14 @@ export function handleList<Op extends Operation<z.ZodType, z.ZodObject>>(
       await awaitAnalysis(app, filter.project);
     const db = app.db.reports;
     if (format === "json") return list(db, filter, now);
+    const linesOf = format === "jsonl" ? forImport?.(db, filter.project) : undefined;
     return exportResponse({ name, format, columns }, async (cursor) => {
-      const page = (await list(db, { ...filter, cursor, limit: EXPORT_PAGE }, now)) as Record<
-        string,
-        unknown
-      >;
-      return { items: page[name] as object[], next: typeof page.next === "string" ? page.next : null };
+      const page = await list(db, { ...filter, cursor, limit: EXPORT_PAGE }, now);
+      const { [name]: items, next } = page as Record<string, unknown>;
+      return {
+        items: (await linesOf?.(page)) ?? (items as object[]),
+        next: typeof next === "string" ? next : null,
+      };
     });
   });
 }
