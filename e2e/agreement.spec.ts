@@ -85,10 +85,13 @@ const hrefOf = (link) => link.evaluate((element) => element.href);
 /** The figures of the overview or of a tool's page, each with the list that it links to. */
 async function figuresOn(page) {
   const card = (name) => page.getByRole("region", { name, exact: true });
-  const faults = card("Failure rate").getByRole("link");
+  const faults = card("Failure rate").getByRole("link").first();
   const pairs = [
     [faults, faults],
-    ...["Calls", "Retry loops"].map((name) => [card(name).locator("strong"), card(name).getByRole("link")]),
+    ...["Calls", "Retry loops"].map((name) => [
+      card(name).locator("strong"),
+      card(name).getByRole("link").first(),
+    ]),
     ...(await page.getByRole("link", { name: "got stuck retrying" }).all())
       .slice(0, 1)
       .map((link) => [link, link]),
