@@ -124,6 +124,16 @@ test("a resolved group reopens when it recurs, and a corrected class moves the r
   await expect(page.getByRole("region", { name: "Failure rate" }).locator("strong")).toHaveText("0%");
 });
 
+test("a link takes a parameter out of the address", async ({ page }) => {
+  await page.goto("/?project=demo&basis=flagged");
+  await page.getByRole("link", { name: "Faults", exact: true }).click();
+  await expect(page).not.toHaveURL(/basis/);
+  await page.goto("/calls?project=demo");
+  await page.getByRole("link", { name: "Next page" }).click();
+  await page.getByRole("link", { name: "First page" }).click();
+  await expect(page).not.toHaveURL(/cursor/);
+});
+
 test("what does not exist is a 404 page", async ({ page }) => {
   for (const kind of ["tools", "calls", "conversations", "loops", "findings", "groups", "nowhere"]) {
     expect((await page.goto(`/${kind}/none?project=demo`)).status(), kind).toBe(404);

@@ -58,7 +58,7 @@ export function problemsPage({ title, intro, none, names, operation, list }: Lis
       );
       const tabs = Object.entries(STATES).map(([name, label]) => ({
         label,
-        params: { state: name, cursor: undefined },
+        params: { state: name, cursor: null },
         isCurrent: name === state,
       }));
       return {

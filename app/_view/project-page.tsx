@@ -161,7 +161,7 @@ type Drawn = Partial<Heading> & {
 
 function refusal(error: unknown): Drawn {
   if (!isApiError(error) || error.status !== 400) throw error;
-  const cleared = Object.fromEntries([...RANGE, ...SLICES].map((name) => [name, undefined]));
+  const cleared = Object.fromEntries([...RANGE, ...SLICES].map((name) => [name, null]));
   return {
     content: (
       <div role="alert" className="card">

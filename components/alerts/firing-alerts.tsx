@@ -11,7 +11,7 @@ export function FiringAlerts({ alerts }: { alerts: Alert[] }) {
       <Notice tone="bad">
         {alerts.slice(0, SHOWN).map(({ id, ruleName, summary }) => (
           <p key={id}>
-            <Go to="/alerts" params={{ from: undefined, to: undefined }} className="font-semibold underline">
+            <Go to="/alerts" params={{ from: null, to: null }} className="font-semibold underline">
               {ruleName} is firing.
             </Go>{" "}
             {summary}

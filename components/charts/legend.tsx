@@ -25,7 +25,7 @@ export function Legend({ series, marks }: { series: Series[]; marks: ChartMark["
         return filter ? (
           <Stay
             key={label}
-            params={{ [filter.name]: filter.value, cursor: undefined }}
+            params={{ [filter.name]: filter.value, cursor: null }}
             title={`Show only ${label}`}
             className={`${ITEM} hover:text-ink`}
           >

@@ -6,7 +6,7 @@ export function BasisTabs({ basis }: { basis: RateBasis }) {
     <Tabs
       label="What failure rates count"
       options={[
-        { label: "Faults", params: { basis: undefined }, isCurrent: basis === "faults" },
+        { label: "Faults", params: { basis: null }, isCurrent: basis === "faults" },
         { label: "Raw is_error", params: { basis: "flagged" }, isCurrent: basis === "flagged" },
       ]}
     />

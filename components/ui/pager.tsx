@@ -21,12 +21,12 @@ export function Pager({ cursor, next }: Props) {
   return (
     <nav aria-label="Pages" className="flex flex-wrap items-center justify-end gap-2 border-t px-4 py-2.5">
       {cursor && (
-        <Stay params={{ cursor: undefined, call: undefined, around: undefined }} scroll className="button">
+        <Stay params={{ cursor: null, call: null, around: null }} scroll className="button">
           First page
         </Stay>
       )}
       {next && (
-        <Stay params={{ cursor: next, call: undefined, around: undefined }} scroll className="button">
+        <Stay params={{ cursor: next, call: null, around: null }} scroll className="button">
           Next page
         </Stay>
       )}

@@ -1,8 +1,11 @@
-import type { FilterParams, Scope } from "./filters";
+import type { FilterName, FilterParams, Scope } from "./filters";
 
 /** What a page's URL may hold besides the filters. */
 export const VIEW_PARAMS = ["call", "around", "basis", "live", "by", "sort"] as const;
-export type PageParams = FilterParams & Partial<Record<(typeof VIEW_PARAMS)[number], string>>;
+/** Null takes a parameter out. Undefined cannot, since React drops such a key on the way from server to browser. */
+export type PageParams = Partial<
+  Record<FilterName | (typeof VIEW_PARAMS)[number], FilterParams[FilterName] | null>
+>;
 
 /** The filters that a figure's link must pass on, besides the range and the labels, which every link carries. */
 export type Narrowing = Pick<Scope, "tool" | "class" | "blame">;
@@ -31,10 +34,10 @@ export const PAGES = {
 
 export function withQuery(
   path: string,
-  params: Record<string, string | number | boolean | undefined>,
+  params: Record<string, string | number | boolean | null | undefined>,
 ): string {
   const given = Object.entries(params).flatMap(([key, value]) =>
-    value === undefined ? [] : [[key, String(value)]],
+    value == null ? [] : [[key, String(value)]],
   );
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }

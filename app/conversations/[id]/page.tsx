@@ -33,7 +33,7 @@ export default projectPage({
               to="/failures"
               params={{
                 conversation: id,
-                ...Object.fromEntries([...RANGE, ...SLICES].map((name) => [name, undefined])),
+                ...Object.fromEntries([...RANGE, ...SLICES].map((name) => [name, null])),
               }}
               className="button"
             >
