@@ -1,14 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { request } from "node:http";
-import { connect, createServer } from "node:net";
 import { expect, test } from "playwright/test";
 import { LIMITS } from "../lib/core/limits";
+import { startRelay } from "../lib/store/testing/relay";
 import { POSTGRES_URL, scratchPostgres } from "../lib/store/testing/scratch";
 import { serve } from "./server";
 
-async function sendOne({ url }, input = {}) {
+async function sendOne({ url }, input = {}, signal = undefined) {
   const events = [
     {
       id: randomUUID(),
@@ -19,7 +18,11 @@ async function sendOne({ url }, input = {}) {
       input,
     },
   ];
-  const response = await fetch(`${url}/api/v1/events`, { method: "POST", body: JSON.stringify({ events }) });
+  const response = await fetch(`${url}/api/v1/events`, {
+    method: "POST",
+    body: JSON.stringify({ events }),
+    signal,
+  });
   return {
     status: response.status,
     retryAfter: response.headers.get("retry-after"),
@@ -29,29 +32,6 @@ async function sendOne({ url }, input = {}) {
 
 const askedToWait = (status) => ({ status, retryAfter: expect.stringMatching(/^\d+$/) });
 const countStored = async ({ url }) => (await (await fetch(`${url}/api/v1/calls`)).json()).calls.length;
-
-/** Stands between the server and its database, and can cut the line. */
-async function startRelay(databaseUrl) {
-  const url = new URL(databaseUrl);
-  const target = { host: url.hostname, port: Number(url.port || 5432) };
-  const sockets = new Set();
-  const relay = createServer((inner) => {
-    const outer = connect(target);
-    for (const socket of [inner, outer]) sockets.add(socket.on("error", () => {}));
-    inner.pipe(outer).pipe(inner);
-  });
-  await once(relay.listen(0, "127.0.0.1"), "listening");
-  const { port } = relay.address();
-  url.host = `127.0.0.1:${port}`;
-  return {
-    url: url.href,
-    cut() {
-      relay.close();
-      for (const socket of sockets) socket.destroy();
-    },
-    mend: () => once(relay.listen(port, "127.0.0.1"), "listening"),
-  };
-}
 
 test("with the database down, senders are asked to wait, and it recovers", async ({ page }) => {
   test.skip(!POSTGRES_URL, "set TOOLFAULT_TEST_DATABASE_URL to run");
@@ -72,6 +52,25 @@ test("with the database down, senders are asked to wait, and it recovers", async
     expect(await countStored(server)).toBe(2);
     await retry.click();
     await expect(page.getByRole("link", { name: "lookup" })).toBeVisible();
+  } finally {
+    await server.stop();
+    relay.cut();
+    await scratch.remove();
+  }
+});
+
+test("with the database hanging, senders are asked to wait before they give up, and it recovers", async () => {
+  test.skip(!POSTGRES_URL, "set TOOLFAULT_TEST_DATABASE_URL to run");
+  const scratch = await scratchPostgres();
+  const relay = await startRelay(scratch.location.url);
+  const server = await serve({ env: { TOOLFAULT_DATABASE_URL: relay.url } });
+  const sendAsExporter = () => sendOne(server, {}, AbortSignal.timeout(10_000));
+  try {
+    relay.hang('insert into "calls"');
+    const answers = await Promise.all(Array.from({ length: 20 }, sendAsExporter));
+    for (const answer of answers) expect(answer).toMatchObject(askedToWait(503));
+    relay.resume();
+    expect(await sendAsExporter()).toMatchObject({ accepted: 1 });
   } finally {
     await server.stop();
     relay.cut();

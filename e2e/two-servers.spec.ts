@@ -32,17 +32,17 @@ async function isAcknowledged(server, project, events) {
 /** Four senders share the batches, and go to the other server with one that was not acknowledged. */
 async function sendAll(servers, afterBatch) {
   const waiting = [...BATCHES];
-  // On a cluster one server can lose every race for a while, so each first writes a batch alone.
-  for (const server of servers) expect(await isAcknowledged(server, "shared", waiting.shift())).toBe(true);
-  let acknowledged = servers.length;
+  const acknowledged = servers.map(() => 0);
   async function sender(first) {
     for (let batch; (batch = waiting.shift());) {
       let index = first;
       for (; !(await isAcknowledged(servers[index], "shared", batch)); index = 1 - index) await sleep(100);
-      await afterBatch(++acknowledged);
+      acknowledged[index]++;
+      await afterBatch(acknowledged[0] + acknowledged[1]);
     }
   }
   await Promise.all([0, 1, 0, 1].map(sender));
+  expect(Math.min(...acknowledged)).toBeGreaterThan(0);
 }
 
 /** The first server survives. `killNode` takes away the database node of the second, a while before that is killed itself. */

@@ -18,7 +18,7 @@ const OUTAGES = {
     /^(?:SQLITE_(?:BUSY|LOCKED)\w*|53300|55P03|57014|P2024|P2028|P2037|TooManyConnections|SocketTimeout)$/,
   "it cannot be written": /^(?:SQLITE_(?:IOERR|READONLY|CANTOPEN|NOMEM)\w*|25006|53200|58\w{3})$/,
   "it cannot be reached":
-    /^(?:E(?:CONNREFUSED|CONNRESET|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)|08\w{3}|57P0\d|40003|P100[128]|P1017|DatabaseNotReachable|ConnectionClosed)$/,
+    /^(?:E(?:CONNREFUSED|CONNRESET|PIPE|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)|08\w{3}|57P0\d|25P03|40003|P100[128]|P1017|DatabaseNotReachable|ConnectionClosed)$/,
   "its certificate is not trusted. Name its CA's file with sslrootcert=FILE in the URL, or use sslmode=no-verify to encrypt without checking":
     /^(?:(?:DEPTH_ZERO_)?SELF_SIGNED_CERT(?:_IN_CHAIN)?|UNABLE_TO_(?:VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT(?:_LOCALLY)?))$/,
   "its certificate is for another host. Put that host in the URL, or use sslmode=no-verify to encrypt without checking":
@@ -29,12 +29,21 @@ const OUTAGES = {
 const NO_ANSWER =
   /^(?:Connection terminated(?: unexpectedly| due to connection timeout)?|timeout exceeded when trying to connect|timeout expired|Query read timeout|Client .{0,40}is not queryable)$/;
 
+/** CockroachDB reports the loss of another node under its code for all unclassified errors, with gRPC's code in the text. */
+const UNCLASSIFIED = "XXUUU";
+const NODE_LOST =
+  /rpc error: code = (?:Unavailable|Canceled|DeadlineExceeded)|no inbound stream connection|breaker open/;
+
 /** A driver's error as one of the two above, where its code says so. Any other is returned as it is. */
 export function toDatabaseError(error: unknown): unknown {
   const codes = codesOf(error);
   if (codes.some((code) => CONFLICT.test(code))) return new WriteConflict("it is busy", { cause: error });
   const outage = Object.entries(OUTAGES).find(([, pattern]) => codes.some((code) => pattern.test(code)))?.[0];
-  const isLost = codes.length === 0 && error instanceof Error && NO_ANSWER.test(error.message);
+  const isLost =
+    error instanceof Error &&
+    (codes.length === 0
+      ? NO_ANSWER.test(error.message)
+      : codes.includes(UNCLASSIFIED) && NODE_LOST.test(error.message));
   return outage || isLost
     ? new DatabaseUnavailable(outage ?? "it cannot be reached", { cause: error })
     : error;
@@ -49,6 +58,10 @@ function codesOf(error: unknown, depth = 0): string[] {
     ...[error.cause, error.meta, error.driverAdapterError].flatMap((inner) => codesOf(inner, depth + 1)),
   ];
 }
+
+/** A column is missing, or is still being added or filled. */
+export const isColumnNotReady = (error: unknown): boolean =>
+  codesOf(error).some((code) => ["42703", "42P10", "55000"].includes(code));
 
 // By name, since Next.js bundles a second copy of these classes.
 const isNamed = (error: unknown, name: string): error is Error =>

@@ -1,7 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Database, Reader } from "./database";
+import { MINUTE } from "../../core/durations";
+import { engineOf, type Database, type Reader } from "./database";
+import { isColumnNotReady } from "./errors";
+
+const COLUMN_WAIT = 5 * MINUTE;
+const POLL_MS = 250;
 
 export interface Migration {
   name: string;
@@ -47,7 +53,8 @@ export async function migrate(db: Database, migrations: Migration[]): Promise<vo
 }
 
 /** Of two servers that start together, one fails here, is rolled back, and finds the work done. */
-async function apply(db: Database, { name, statements }: Migration): Promise<void> {
+async function apply(db: Database, migration: Migration, deadline = Date.now() + COLUMN_WAIT): Promise<void> {
+  const { name, statements } = migration;
   try {
     await db.write(async (tx) => {
       for (const statement of statements) await sql.raw(statement).execute(tx);
@@ -55,6 +62,15 @@ async function apply(db: Database, { name, statements }: Migration): Promise<voi
       await withLedger(tx).insertInto("toolfaultMigrations").values({ name }).execute();
     });
   } catch (error) {
-    if (!(await appliedMigrations(db)).includes(name)) throw error;
+    if ((await appliedMigrations(db)).includes(name)) return;
+    // CockroachDB adds a column after the commit, so another server's last migration may be recorded but not finished.
+    if (!isColumnNotReady(error) || Date.now() > deadline || !(await isCockroach(db))) throw error;
+    await sleep(POLL_MS);
+    await apply(db, migration, deadline);
   }
+}
+
+async function isCockroach(db: Reader): Promise<boolean> {
+  if (engineOf(db) === "sqlite") return false;
+  return (await sql`SELECT 1 WHERE version() LIKE 'CockroachDB%'`.execute(db)).rows.length > 0;
 }
