@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "playwright/test";
+import { connect } from "../lib/store/db/connect";
 import { POSTGRES_URL, scratchPostgres } from "../lib/store/testing/scratch";
 import { derivedRows, traffic } from "../lib/store/testing/traffic";
 import { COCKROACH, rowsAt, startCluster } from "./cockroach";
@@ -57,10 +58,13 @@ async function expectNothingLost(urls, killNode = () => {}) {
     expect(stored.map(({ id }) => id).sort()).toEqual(EVENTS.map(({ id }) => id).sort());
 
     await expect.poll(() => isAcknowledged(servers[0], "rebuilt", EVENTS), { timeout: 120_000 }).toBe(true);
-    const db = { query: ({ text, values }) => rowsAt(urls[0], text, values) };
-    const rebuilt = await derivedRows(db, "rebuilt");
-    expect(rebuilt.runs.filter((run) => JSON.parse(run).is_loop).length).toBeGreaterThan(10);
-    expect(await derivedRows(db, "shared")).toEqual(rebuilt);
+    const db = await connect({ url: urls[0] }, true);
+    const [rebuilt, shared] = await Promise.all([
+      derivedRows(db, "rebuilt"),
+      derivedRows(db, "shared"),
+    ]).finally(db.close);
+    expect(rebuilt.runs.filter((run) => JSON.parse(run).isLoop).length).toBeGreaterThan(10);
+    expect(shared).toEqual(rebuilt);
   } finally {
     await Promise.all(servers.map((server) => server.stop()));
   }

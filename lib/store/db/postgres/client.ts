@@ -9,7 +9,7 @@ export class Client extends pg.Client {
     const result: unknown = Reflect.apply(super.query, this, args);
     // The pool's own queries use a callback, and it closes their connection itself.
     if (result instanceof Promise)
-      result.catch((error: unknown) => error instanceof pg.DatabaseError || this.end());
+      result.catch((error: unknown) => (error instanceof pg.DatabaseError ? undefined : this.end()));
     return result as never;
   }
 }
