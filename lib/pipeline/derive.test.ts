@@ -9,6 +9,7 @@ import { failure, NOW, pipelineOn, projectIn, success } from "../store/testing/e
 import { derivedRows, LIMITED_TOOL, traffic } from "../store/testing/traffic";
 import { ALL_TIME } from "../store/time-buckets";
 import { upgradeStoredData } from "./commands";
+import { awaitJobs } from "./jobs/runner";
 import { query } from "../store/testing/query";
 
 const shuffled = (events) =>
@@ -26,6 +27,8 @@ onEachEngine("derived data", (store) => {
     await whole.send(events, { tools: [LIMITED_TOOL] });
     for (const batch of batches) await pieces.send(batch);
     await pieces.send([], { tools: [LIMITED_TOOL] });
+    // Ingest waits only a second for a late definition to be applied.
+    await awaitJobs(pipelineOn(store.db), { project: pieces.project, kinds: ["reprocess"] });
     expect(await derivedRows(store.db, pieces.project)).toEqual(await derivedRows(store.db, whole.project));
   }
 
