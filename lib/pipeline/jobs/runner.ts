@@ -38,6 +38,8 @@ const WAITS_FOR = Object.entries(KINDS).map(([kind, { after }]): [JobKind, JobKi
 /** How long other servers leave a step alone. It doubles with each attempt, as does the wait after an error. */
 const LEASE = 20 * SECOND;
 const POLL_MS = 25;
+/** A reader that meets this many failing steps goes on without the rest. */
+const MAX_ERRORS = 5;
 
 const doubled = (ms: number, times: number): number => Math.min(ms * 2 ** times, 10 * MINUTE);
 
@@ -86,13 +88,12 @@ export async function awaitJobs(pipeline: Pipeline, filter: JobFilter, limitMs =
   let jobs = await listJobs(pipeline.db, filter);
   // Later requests are left out, or steady traffic would keep a reader waiting for ever.
   const pending = { ...filter, requestedBy: max(jobs, ({ requestedAt }) => requestedAt) };
-  for (; jobs.length > 0; jobs = await listJobs(pipeline.db, pending)) {
-    if (performance.now() > deadline) return false;
+  for (let errors = 0; jobs.length > 0; jobs = await listJobs(pipeline.db, pending)) {
+    if (performance.now() > deadline || errors >= MAX_ERRORS) return false;
     // What it waits for may have been requested later, so any matching job is worth a step.
-    const hasWorked = await runNextJob(pipeline, pending)
-      .then((ran) => ran || runNextJob(pipeline, filter))
-      .catch(() => undefined);
-    if (hasWorked === undefined || (!hasWorked && jobs.some(({ attempts }) => attempts > 1))) return false;
+    const step = runNextJob(pipeline, pending).then((ran) => ran || runNextJob(pipeline, filter));
+    const hasWorked = await step.catch(() => ++errors);
+    if (!hasWorked && jobs.some(({ attempts }) => attempts > 1)) return false;
     await (hasWorked ? letOthersRun() : sleep(POLL_MS));
   }
   return true;
