@@ -14,7 +14,7 @@ import { parseFilter, type Filter, type FilterName } from "@/lib/api/filters";
 import { fromSegment } from "@/lib/api/pages";
 import { SECOND } from "@/lib/core/durations";
 import { wellFormed } from "@/lib/core/text";
-import { awaitAnalysis, isAnalysisDue } from "@/lib/pipeline/jobs/runner";
+import { awaitAnalysis, isAnalysisLate } from "@/lib/pipeline/jobs/runner";
 import { currentApp, type App } from "@/lib/server/app";
 import { pageStamp } from "@/lib/server/page-stamp";
 import type { Reader } from "@/lib/store/db/database";
@@ -90,14 +90,14 @@ export function projectPage({ title, filters, needsData, waitsForAnalysis, draw 
     const project = projects.find((each) => each.name === name);
     const now = app.now();
 
-    if (waitsForAnalysis)
-      await Promise.race([
-        awaitAnalysis(app, wellFormed(name), ANALYSIS_WAIT),
-        sleep(ANALYSIS_WAIT, undefined, { ref: false }),
-      ]);
+    const isAnalysing = waitsForAnalysis
+      ? !(await Promise.race([
+          awaitAnalysis(app, wellFormed(name), ANALYSIS_WAIT),
+          sleep(ANALYSIS_WAIT, false, { ref: false }),
+        ]))
+      : await isAnalysisLate(app, wellFormed(name));
     // Read before the page, so that a change while it is drawn causes another drawing.
     const stamp = await pageStamp(app.db, wellFormed(name));
-    const isAnalysing = await isAnalysisDue(app, wellFormed(name));
 
     async function drawn() {
       const query = {
@@ -141,7 +141,7 @@ export function projectPage({ title, filters, needsData, waitsForAnalysis, draw 
           controls={
             <>
               {filters.includes("from") && <RangePicker from={filter?.from} to={filter?.to} />}
-              <LiveToggle stamp={stamp} />
+              <LiveToggle stamp={isAnalysing ? undefined : stamp} />
             </>
           }
         >

@@ -47,6 +47,14 @@ onEachEngine("the tools command", (store) => {
     expect((await tools(store.db, "--project", project, "--from", later)).stderr).toBe("");
   });
 
+  it("does not pass a gate that saw only blocked calls", async () => {
+    const { project, send } = projectIn(store.db);
+    await send([success({ isError: true, class: "blocked" })]);
+    expect(await tools(store.db, "--project", project, "--max-failure-rate", "5%")).toMatchObject({
+      code: 2,
+    });
+  });
+
   it("does not pass a gate that saw no call", async () => {
     expect(await tools(store.db, "--project", "misspelt", "--max-failure-rate", "5%")).toMatchObject({
       code: 2,

@@ -97,7 +97,7 @@ async function holdToRate(
 ): Promise<void> {
   const { tools } = await client.call("listTools", { query });
   print(toolsPage(tools, query), "tools", options);
-  if (tools.length === 0) {
+  if (tools.every(({ calls, blocked }) => calls === blocked)) {
     console.error("No calls were checked. Are the project and the range right?");
     process.exitCode = COULD_NOT_CHECK;
   }

@@ -106,8 +106,7 @@ export function awaitAnalysis(pipeline: Pipeline, project: string, limitMs?: num
   return awaitJobs(pipeline, { project, kinds: ANALYSIS }, limitMs);
 }
 
-/** Whether findings are about to change. The analysis that a busy tool has put off does not count. */
-export async function isAnalysisDue({ db, now }: Pipeline, project: string): Promise<boolean> {
-  const jobs = await listJobs(db, { project, kinds: ANALYSIS });
-  return jobs.some(({ dueAt, attempts }) => attempts === 1 || dueAt <= now() + SECOND);
+/** Whether a project's analysis is late, as it is after a large import, and not just a moment behind its newest calls. */
+export async function isAnalysisLate({ db, now }: Pipeline, project: string): Promise<boolean> {
+  return (await listJobs(db, { project, kinds: ANALYSIS, dueBy: now() - 2 * SECOND })).length > 0;
 }
