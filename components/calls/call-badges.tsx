@@ -1,7 +1,7 @@
-import type { JudgedCall } from "@/lib/api/calls";
+import type { ClassifiedCall } from "@/lib/api/calls";
 import { Badge, ClassBadge } from "../ui/badges";
 
-export function CallBadges({ call, isRetry }: Pick<JudgedCall, "call" | "isRetry">) {
+export function CallBadges({ call, isRetry }: Pick<ClassifiedCall, "call" | "isRetry">) {
   return (
     <>
       <ClassBadge of={call.class} />

@@ -1,4 +1,4 @@
-import type { JudgedCall } from "@/lib/api/calls";
+import type { ClassifiedCall } from "@/lib/api/calls";
 import { plainError } from "@/lib/core/error-text";
 import { cut } from "@/lib/core/text";
 import { formatDuration, previewOf } from "../format";
@@ -6,25 +6,25 @@ import { CallLink } from "../ui/links";
 import { Time } from "../ui/time";
 import { CallBadges } from "./call-badges";
 
-export function CallList({ calls }: { calls: JudgedCall[] }) {
+export function CallList({ calls }: { calls: ClassifiedCall[] }) {
   return (
     <ul className="divide-y">
-      {calls.map((judged) => (
-        <CallRow key={judged.call.id} judged={judged} />
+      {calls.map((classified) => (
+        <CallRow key={classified.call.id} classified={classified} />
       ))}
     </ul>
   );
 }
 
-function CallRow({ judged }: { judged: JudgedCall }) {
-  const { call } = judged;
+function CallRow({ classified }: { classified: ClassifiedCall }) {
+  const { call } = classified;
   return (
     <li className="row space-y-1 px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <CallLink id={call.id} className="row-link max-w-full truncate font-medium">
           {call.tool}
         </CallLink>
-        <CallBadges {...judged} />
+        <CallBadges {...classified} />
         <span className="text-muted ml-auto flex gap-3 text-xs tabular-nums">
           {call.durationMs !== undefined && <span>{formatDuration(call.durationMs)}</span>}
           <Time at={call.at} estimated={call.atEstimated} />

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import type { JudgedCall } from "@/lib/api/calls";
+import type { ClassifiedCall } from "@/lib/api/calls";
 import { plainError } from "@/lib/core/error-text";
 import { cut } from "@/lib/core/text";
 import { tokensOfTurn } from "@/lib/core/tokens";
@@ -15,7 +15,7 @@ import { closestAttempt, describeRepeat } from "./attempts";
 import { CallBadges } from "./call-badges";
 
 interface Props {
-  turns: JudgedCall[][];
+  turns: ClassifiedCall[][];
   areAttempts?: boolean;
   /** The id of a call to mark and scroll to. */
   current?: string;
@@ -44,13 +44,17 @@ export function Turns({ turns, areAttempts, current }: Props) {
               ]}
             />
             <div className="grid grid-cols-[repeat(auto-fit,minmax(min(18rem,100%),1fr))] gap-2">
-              {calls.map((judged) => (
-                <CallCard key={judged.call.id} judged={judged} isCurrent={judged.call.id === current}>
+              {calls.map((classified) => (
+                <CallCard
+                  key={classified.call.id}
+                  classified={classified}
+                  isCurrent={classified.call.id === current}
+                >
                   {areAttempts ? (
-                    <Attempt judged={judged} previousTurn={turns[index - 1] ?? []} />
+                    <Attempt classified={classified} previousTurn={turns[index - 1] ?? []} />
                   ) : (
                     <p className="text-muted truncate font-mono text-xs">
-                      {cut(previewOf(judged.call.input), 300)}
+                      {cut(previewOf(classified.call.input), 300)}
                     </p>
                   )}
                 </CallCard>
@@ -64,15 +68,15 @@ export function Turns({ turns, areAttempts, current }: Props) {
 }
 
 function CallCard({
-  judged,
+  classified,
   isCurrent,
   children,
 }: {
-  judged: JudgedCall;
+  classified: ClassifiedCall;
   isCurrent: boolean;
   children: ReactNode;
 }) {
-  const { call } = judged;
+  const { call } = classified;
   return (
     <div
       aria-current={isCurrent || undefined}
@@ -83,7 +87,7 @@ function CallCard({
         <CallLink id={call.id} className="row-link max-w-full truncate font-medium">
           {call.tool}
         </CallLink>
-        <CallBadges {...judged} />
+        <CallBadges {...classified} />
       </div>
       {children}
       {call.message && <p className="line-clamp-3 wrap-anywhere">{cut(plainError(call.message), 600)}</p>}
@@ -92,11 +96,11 @@ function CallCard({
 }
 
 function Attempt({
-  judged: { call, violations },
+  classified: { call, violations },
   previousTurn,
 }: {
-  judged: JudgedCall;
-  previousTurn: JudgedCall[];
+  classified: ClassifiedCall;
+  previousTurn: ClassifiedCall[];
 }) {
   const before = closestAttempt(
     call,

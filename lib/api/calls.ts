@@ -19,18 +19,18 @@ export const violationSchema = z.object({
 export type CallViolation = z.output<typeof violationSchema>;
 
 /** A call, with what the rules make of it. */
-export interface JudgedCall {
+export interface ClassifiedCall {
   call: CallEvent;
   violations: CallViolation[];
   isRetry: boolean;
 }
 
 export interface CallPage {
-  calls: JudgedCall[];
+  calls: ClassifiedCall[];
   next: string | null;
 }
 
-export interface CallDetail extends JudgedCall {
+export interface CallDetail extends ClassifiedCall {
   group?: { id: string; template: string };
   /** The id of the loop that the call is part of. */
   loop?: string;

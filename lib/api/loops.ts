@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JudgedCall } from "./calls";
+import type { ClassifiedCall } from "./calls";
 import { count, failureClass, instant, nextCursor } from "./fields";
 
 export const LOOP_ENDINGS = ["recovered", "switched", "capped", "abandoned", "ongoing"] as const;
@@ -32,7 +32,7 @@ export const loopsAnswer = z.object({ loops: z.array(loopSchema), next: nextCurs
 export interface LoopDetail {
   loop: Loop;
   /** One entry a turn, the recovery and calls refused by the cap included. */
-  attempts: { calls: JudgedCall[]; tokens: number | null }[];
+  attempts: { calls: ClassifiedCall[]; tokens: number | null }[];
   /** Whether there are more calls than are given. */
   isCut: boolean;
 }

@@ -10,7 +10,7 @@ export const projectSchema = z.object({
   dropped: count.describe("Calls that its recorders made and could not deliver, so that its counts are low."),
   droppedBy: z.record(z.string(), count).describe("The same, by reason."),
   lastDroppedAt: instant.optional().describe("When a drop was last reported."),
-  isRebuilding: z.boolean().describe("Whether stored failures are being judged again."),
+  isRebuilding: z.boolean().describe("Whether stored failures are being classified again."),
 });
 export type Project = z.output<typeof projectSchema>;
 

@@ -9,7 +9,7 @@ import type { FailureClass } from "../core/classes";
 import { toEvent, type CallRow } from "../store/call-row";
 import type { Reader } from "../store/db/database";
 import { countsByLabel, idsBeside, problemsOfTool, realTools } from "../store/queries/evidence";
-import { callsById } from "../store/queries/judged-calls";
+import { callsById } from "../store/queries/classified-calls";
 import { loadSamples, sampleIds, type Sample, type SampleSize } from "../store/queries/problem-samples";
 import { workingCalls } from "../store/queries/working-calls";
 import { definitionsFor } from "../store/versions";

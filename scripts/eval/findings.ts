@@ -3,7 +3,7 @@ import { toolVersionOf } from "../../lib/core/ids";
 import { createChecker } from "../../lib/schema/checker";
 import type { Database } from "../../lib/store/db/database";
 import { violationsOf } from "../../lib/core/classification";
-import { callsById } from "../../lib/store/queries/judged-calls";
+import { callsById } from "../../lib/store/queries/classified-calls";
 import { listFindings } from "../../lib/store/queries/list-findings";
 import { listGroups } from "../../lib/store/queries/list-groups";
 import type { CorpusSet } from "./corpus";

@@ -17,7 +17,7 @@ const SEEDS = 12;
 const SECTIONS: Section[] = [classesSection, unflaggedSection, loopsSection];
 
 const command = new Command("npm run eval --")
-  .description("score toolfault's judgements against labelled logs")
+  .description("score toolfault's classes, loops and findings against labelled logs")
   .option("--corpus <folder>", "the logs, a folder for each set that the labels name", "../shared/corpus")
   .option("--labels <file>", "failure labels (default: failure-labels.jsonl in the corpus)")
   .option("--loop-labels <file>", "loop labels (default: loop-labels.jsonl in the corpus)")

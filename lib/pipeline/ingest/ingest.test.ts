@@ -160,7 +160,7 @@ onEachEngine("ingest", (store) => {
     ]);
   });
 
-  it("judges a call by the version in use at its time, whichever arrived first", async () => {
+  it("classifies a call by the version in use at its time, whichever arrived first", async () => {
     const { send, project } = projectIn(store.db);
     const [strict, loose] = [searchTool(100), searchTool(1000)];
     const events = [

@@ -7,7 +7,7 @@ import type { Reader } from "../../store/db/database";
 import { currentGroupId } from "../../store/derived/moved-groups";
 import { violationsOf } from "../../core/classification";
 import { correctedClass } from "../../store/queries/corrected-class";
-import { callsById } from "../../store/queries/judged-calls";
+import { callsById } from "../../store/queries/classified-calls";
 import { toGroup } from "../../store/queries/list-groups";
 import { oneProblem } from "../../store/queries/list-problems";
 import { otherToolBetween } from "../../store/queries/other-tool-between";

@@ -2,7 +2,7 @@ import type { LoopDetail } from "../../api/loops";
 import { groupByTurn } from "../../core/runs";
 import { tokensOfTurn } from "../../core/tokens";
 import type { Reader } from "../../store/db/database";
-import { callsById, toJudged } from "../../store/queries/judged-calls";
+import { callsById, toClassified } from "../../store/queries/classified-calls";
 import { readLoops } from "./list-loops";
 
 const MAX_CALLS = 200;
@@ -19,7 +19,10 @@ export async function loopDetail(
   const rows = await callsById(db, project, callIds.slice(0, MAX_CALLS));
   return {
     loop,
-    attempts: groupByTurn(rows).map((turn) => ({ calls: turn.map(toJudged), tokens: tokensOfTurn(turn) })),
+    attempts: groupByTurn(rows).map((turn) => ({
+      calls: turn.map(toClassified),
+      tokens: tokensOfTurn(turn),
+    })),
     isCut: callIds.length > MAX_CALLS,
   };
 }

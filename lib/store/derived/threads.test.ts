@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { expect, it } from "vitest";
-import { callsById } from "../queries/judged-calls";
+import { callsById } from "../queries/classified-calls";
 import { onEachEngine } from "../testing/engines";
 import { projectIn, success } from "../testing/events";
 import { loadWindows } from "./threads";

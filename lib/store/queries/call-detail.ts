@@ -1,7 +1,7 @@
 import type { CallDetail } from "../../api/calls";
 import type { Reader } from "../db/database";
 import { conversationCalls } from "./conversation-calls";
-import { callsById, toJudged } from "./judged-calls";
+import { callsById, toClassified } from "./classified-calls";
 
 /** One call, where it belongs, and what happened next. */
 export async function callDetail(db: Reader, project: string, id: string): Promise<CallDetail | undefined> {
@@ -22,10 +22,10 @@ export async function callDetail(db: Reader, project: string, id: string): Promi
     conversationCalls(db, project, row.conversation, { after: row, limit: 4 }),
   ]);
   return {
-    ...toJudged(row),
+    ...toClassified(row),
     group: group && { id: group.id, template: group.template ?? "" },
     loop: loop?.isLoop ? loop.id : undefined,
     following: following.calls.map(({ call }) => call),
-    nextOfTool: next && toJudged(next).call,
+    nextOfTool: next && toClassified(next).call,
   };
 }

@@ -3,7 +3,7 @@ import type { CallPage } from "../../api/calls";
 import type { Reader } from "../db/database";
 import { cursorAt, type Position } from "./cursor";
 import { all, eb, unindexed } from "./filter";
-import { callsById, toJudged } from "./judged-calls";
+import { callsById, toClassified } from "./classified-calls";
 
 const time = unindexed(eb.ref("c.at"));
 
@@ -29,7 +29,7 @@ export async function conversationCalls(
     .execute();
   const ids = found.slice(0, limit).map(({ id }) => id);
   return {
-    calls: (await callsById(db, project, ids)).map(toJudged),
+    calls: (await callsById(db, project, ids)).map(toClassified),
     next: found.length > limit ? cursorAt(found[limit - 1]!) : null,
   };
 }

@@ -6,7 +6,7 @@ import type { Reader } from "../db/database";
 import { cursorAt, positionOf } from "./cursor";
 import { all, callMatches, countRows, eb, unindexed, within } from "./filter";
 import { hasTool } from "./has-tool";
-import { callsById, toJudged } from "./judged-calls";
+import { callsById, toClassified } from "./classified-calls";
 import { tally } from "./tally";
 
 /** One page of the matching calls, newest first. */
@@ -27,7 +27,7 @@ export async function listCalls(db: Reader, filter: Filter): Promise<CallPage> {
     .execute();
   const ids = found.slice(0, filter.limit).map(({ id }) => id);
   return {
-    calls: (await callsById(db, filter.project, ids)).map(toJudged),
+    calls: (await callsById(db, filter.project, ids)).map(toClassified),
     next: found.length > filter.limit ? cursorAt(found[filter.limit - 1]!) : null,
   };
 }

@@ -2,10 +2,10 @@ import type { Scope } from "../../api/filters";
 import type { Reader } from "../db/database";
 import { keysOf } from "../db/rows";
 import { failureMatches } from "./filter";
-import { callsById, type JudgedRow } from "./judged-calls";
+import { callsById, type ClassifiedRow } from "./classified-calls";
 
 /** A failure, and the call that ended its run by working. */
-export type Sample = JudgedRow & { retry?: JudgedRow };
+export type Sample = ClassifiedRow & { retry?: ClassifiedRow };
 
 export interface SampleSize {
   most: number;

@@ -1,13 +1,13 @@
-import type { JudgedCall } from "../../api/calls";
+import type { ClassifiedCall } from "../../api/calls";
 import { violationsOf } from "../../core/classification";
 import { toEvent } from "../call-row";
 import type { Reader } from "../db/database";
 import { keysOf } from "../db/rows";
 
 /** A call with its classification. */
-export type JudgedRow = Awaited<ReturnType<typeof callsById>>[number];
+export type ClassifiedRow = Awaited<ReturnType<typeof callsById>>[number];
 
-export function toJudged(row: JudgedRow): JudgedCall {
+export function toClassified(row: ClassifiedRow): ClassifiedCall {
   return { call: toEvent(row, row.class), violations: violationsOf(row), isRetry: row.isRetry ?? false };
 }
 
