@@ -5,7 +5,7 @@ import type { CallEvent } from "../lib/core/event";
 import { formatCount } from "../lib/core/figures";
 import { table } from "../scripts/eval/report";
 import { ENGINES, serveOn } from "./server/engines";
-import { request, senderOf } from "./server/http";
+import { read, request, senderOf } from "./server/http";
 import { elapsedMs, median, mediansMs } from "./server/timing";
 import { TOOLS, traffic } from "./server/traffic";
 
@@ -26,7 +26,7 @@ async function measure(engine: string, url: string): Promise<string[][]> {
     baseline.toFixed(0),
     (ms / baseline).toFixed(2),
   ];
-  const readers = (paths: string[]) => paths.map((path) => () => request(url + path));
+  const readers = (paths: string[]) => paths.map((path) => () => read(url + path));
   await senderOf(url, [], TOOLS)();
   // The dashboard loads on its first request.
   await mediansMs(readers(OTHER_READS), 1);
@@ -38,7 +38,7 @@ async function measure(engine: string, url: string): Promise<string[][]> {
   const analysed = elapsedMs(() => request(`${url}/api/v1/findings`)).then((ms) => (analysisMs = ms));
   const busy = OTHER_READS.map((): number[] => []);
   do {
-    for (const [index, read] of readers(OTHER_READS).entries()) busy[index]!.push(await elapsedMs(read));
+    for (const [index, reader] of readers(OTHER_READS).entries()) busy[index]!.push(await elapsedMs(reader));
     await sleep(1_000);
   } while (analysisMs === undefined);
   const idle = await mediansMs(readers(OTHER_READS), ROUNDS);

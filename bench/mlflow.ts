@@ -7,7 +7,7 @@ import Sqlite from "better-sqlite3";
 import { sum } from "d3-array";
 import { table } from "../scripts/eval/report";
 import { toolfaultCommand } from "./server/engines";
-import { request } from "./server/http";
+import { read, request } from "./server/http";
 import { startOnFreePort, type Started } from "./server/process";
 import { otlpBodies } from "./server/spans";
 import { elapsedMs, median } from "./server/timing";
@@ -69,7 +69,7 @@ async function measure(rival: Rival, bodies: Buffer<ArrayBuffer>[]): Promise<num
   await (await rival.start(file)).stop();
   const server = await rival.start(file);
   try {
-    const firstPageMs = server.startMs + (await elapsedMs(() => request(server.url)));
+    const firstPageMs = server.startMs + (await elapsedMs(() => read(server.url)));
     const ms = await elapsedMs(() => send(server.url, bodies));
     const db = new Sqlite(file, { readonly: true });
     const stored = db.prepare(`SELECT count(*) FROM ${rival.table}`).pluck().get();

@@ -10,7 +10,7 @@ import { timelineOf } from "../lib/store/queries/timeline";
 import { table } from "../scripts/eval/report";
 import { openBare } from "./server/bare";
 import { ENGINES, serveOn } from "./server/engines";
-import { request, senderOf } from "./server/http";
+import { read, request, senderOf } from "./server/http";
 import { elapsedMs, mediansMs } from "./server/timing";
 import { BATCH, TOOLS, traffic } from "./server/traffic";
 
@@ -108,7 +108,7 @@ async function compare(engine: string, servers: Server[]): Promise<string[][]> {
     const reads = servers.map(
       ({ url }, index) =>
         () =>
-          request(url + paths[index]![name]),
+          read(url + paths[index]![name]),
     );
     await mediansMs(reads, 2);
     rows.push(rowOf(name, await mediansMs(reads, ROUNDS)));
@@ -136,7 +136,7 @@ async function overviewBesideGroupBy({ url, location }: Server): Promise<number[
     activity(db, scope, await timelineOf(db, scope, { now: Date.now(), timeZone: "UTC" }));
   try {
     return await mediansMs(
-      [() => request(url), charts, () => bare.run(SAME_FIGURES), () => bare.run(TWO_COUNTS)],
+      [() => read(url), charts, () => bare.run(SAME_FIGURES), () => bare.run(TWO_COUNTS)],
       ROUNDS,
     );
   } finally {

@@ -15,6 +15,11 @@ export async function request(url: string, body?: Buffer, headers?: OutgoingHttp
   return answer;
 }
 
+/** Reads a page or a route of the default project. A page that names none would redirect. */
+export function read(url: string): Promise<string> {
+  return request(`${url}${url.includes("?") ? "&" : "?"}${url.includes("/api/") ? "" : "project=default"}`);
+}
+
 /** Makes the body, and gives the work of sending it, so that only that is timed. */
 export function senderOf(url: string, events: object[], tools: object[] = []): () => Promise<void> {
   const body = Buffer.from(JSON.stringify({ events, tools }));
