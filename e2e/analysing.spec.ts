@@ -9,7 +9,9 @@ test("a page does not wait for a long analysis, and is drawn again when that end
   try {
     await send(server, "slow", [{ isError: true, message: "No such order", input: { id: 1 } }]);
     // The job cannot be taken while this holds the write lock.
-    db.exec("REPLACE INTO jobs VALUES ('slow', 'analyse', 'lookup', 0, NULL, 0, 0, 0, 0); BEGIN IMMEDIATE");
+    db.exec(
+      "REPLACE INTO jobs VALUES ('slow', 'analyse', 'lookup', 0, NULL, 0, NULL, NULL, 0, 0, 0); BEGIN IMMEDIATE",
+    );
     await page.goto(`${server.url}/?project=slow`);
     const notice = page.getByText("More findings may appear");
     await expect(notice).toBeVisible();

@@ -80,8 +80,8 @@ function Fix({ finding, definition, patched, replay }: FindingDetail) {
           ),
           Schema: !finding.hasSchema && (
             <Sentence>
-              None was recorded, so this rests on messages and retries. Add definitions with `toolfault import
-              --tools FILE` to get a patch.
+              This finding does not rest on one. If none is recorded, add definitions with `toolfault import
+              --tools FILE`: a patch needs one.
             </Sentence>
           ),
         }}

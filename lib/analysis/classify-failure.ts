@@ -4,8 +4,8 @@ import { classify } from "../core/classify";
 import { messageTemplate } from "../core/template";
 import { leafOf } from "../schema/fields";
 import { checkerOf } from "./definition";
-import type { Matchers } from "./detector";
-import type { Call } from "./evidence";
+import type { Match, Matchers } from "./detector";
+import type { Call, Failure } from "./evidence";
 import { findingId, groupId } from "./fingerprint";
 import { matchesOf } from "./matches";
 import { findViolations } from "./violations";
@@ -48,7 +48,7 @@ export function classifyFailure(
   // A correction from before the schema arrived names the group that the failure was in then.
   const failureClass = corrections.get(group) ?? corrections.get(groupId(tool, byRules, template)) ?? derived;
 
-  const violations = matchesOf({ ...call, class: failureClass, group }, matchers).map(
+  const violations = matchesOrViolations({ ...call, class: failureClass, group }, matchers).map(
     ({ cause, path, pointer, sentAs, allowed }): CallViolation => {
       return { finding: findingId(tool, cause, path), cause, path, pointer, sentAs, allowed };
     },
@@ -69,6 +69,15 @@ export function classifyFailure(
       })),
     ],
   };
+}
+
+/** A detector that throws must not cost a batch. Its tool's analysis meets the same error, and reports it. */
+function matchesOrViolations(failure: Failure, matchers: Matchers): Match[] {
+  try {
+    return matchesOf(failure, matchers);
+  } catch {
+    return findViolations(failure);
+  }
 }
 
 /** "timeout: a number is needed" is about a field called `timeout`, so offending fields and values are set aside. */

@@ -9,7 +9,8 @@ export interface DetectedFinding<Matcher = unknown> extends Advice {
   path: string;
   /** The version of the definition that `patch` applies to. */
   version?: string;
-  /** JSON that tells `match` which failures are this finding's. The pipeline stores it, and applies it to every failure. */
+  /** JSON that tells `match` which failures are this finding's. The pipeline stores it, and applies it to every failure.
+   * A finding that no failure belongs to is not shown, so only those that a validator matches can do without one. */
   matcher?: Matcher;
 }
 
@@ -28,7 +29,7 @@ export interface Match {
 export interface Detector<Matcher = unknown> {
   /** Its matchers are stored under this name, so it must not change. */
   name: string;
-  /** `earlier` are the matchers that it gave last time. */
+  /** `earlier` are the matchers that it gave last time. Give one again to keep a finding whose failures have left the samples. */
   detect(evidence: Evidence, earlier: Matcher[]): DetectedFinding<Matcher>[];
   /** The failure's matches once `matcher` is applied. `matches` are those so far, which it may add to or replace. */
   match?(failure: Failure, matcher: Matcher, matches: Match[]): Match[];

@@ -16,7 +16,7 @@ export interface Failure extends Call {
 }
 
 export interface FailureSample extends Failure {
-  /** The findings that it is stored under. */
+  /** The findings that it is stored under, a detector's own among them: one that skips these withdraws its finding. */
   violations: CallViolation[];
   /** The call that ended its run of faults by working. */
   retry?: Call;

@@ -5,11 +5,11 @@ import type { FailureClass } from "../core/classes";
 import { SECOND } from "../core/durations";
 import { wipeIfRequested } from "../store/db/wipe";
 import { outdatedProjects, raiseRulesVersion } from "../store/derived/tools";
-import { requestJobs } from "../store/jobs";
+import { groupsMergedInto } from "../store/derived/moved-groups";
 import { inProject } from "../store/projects";
 import { advanceHorizons, getRetention, markErasing, setPeriods } from "../store/retention/policy";
 import { setCorrection, toolOfProblem } from "../store/triage";
-import { requestProjectJob, requestReprocessing } from "./jobs/requests";
+import { NEW_RULES, requestProjectJob, requestReprocessing } from "./jobs/requests";
 import { awaitJobs } from "./jobs/runner";
 import type { Pipeline } from "./pipeline";
 
@@ -25,6 +25,9 @@ export async function correctClass(
   const tool = await toolOfProblem(pipeline.db, { project, id, kind: "group" });
   await inProject(pipeline.db, project, async (tx) => {
     await setCorrection(tx, project, tool, id, failureClass);
+    // The correction may have been made when the group had another id.
+    for (const old of await groupsMergedInto(tx, project, id))
+      await setCorrection(tx, project, tool, old, null);
     await requestReprocessing(tx, project, [tool], pipeline.now());
   });
   await awaitJobs(pipeline, { project, kinds: ["reprocess"] }, WAIT);
@@ -57,11 +60,7 @@ export async function upgradeStoredData(pipeline: Pipeline, waitMs: number): Pro
   for (const project of await outdatedProjects(db, FINGERPRINT_VERSION)) {
     await inProject(db, project, async (tx) => {
       const tools = await raiseRulesVersion(tx, project, FINGERPRINT_VERSION);
-      await requestJobs(
-        tx,
-        project,
-        tools.map((subject) => ({ kind: "reprocess", subject, requestedAt: now() })),
-      );
+      await requestReprocessing(tx, project, tools, now(), NEW_RULES);
     });
   }
   if (await awaitJobs(pipeline, { kinds: ["erase", "redact", "reprocess", "redact-groups"] }, waitMs))

@@ -28,7 +28,7 @@ const threadKey = ({ call }: Member): string => `${call.conversation}\0${call.to
 
 /**
  * Brings classifications, runs, problems and rollups into line with an update. It must run in `inProject`.
- * Gives the conversations that had failures before, or have had calls before their first.
+ * Gives the conversations that were stored already and have a failure.
  */
 export async function derive(
   tx: Transaction,

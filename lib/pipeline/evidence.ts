@@ -1,6 +1,6 @@
 // Loads what detectors are told of a tool. The limits keep the work the same whether it has a thousand calls or a million.
-import { descending, sort } from "d3-array";
-import { memoize } from "es-toolkit";
+import { descending, group, sort } from "d3-array";
+import { memoize, uniqBy } from "es-toolkit";
 import type { Call, Evidence, FailureSample } from "../analysis/evidence";
 import { WORKING_EACH_SIDE } from "../analysis/patterns/find-patterns";
 import { familyOf } from "../analysis/patterns/pattern";
@@ -11,7 +11,7 @@ import type { Reader } from "../store/db/database";
 import { countsByLabel, idsBeside, problemsOfTool, realTools } from "../store/queries/evidence";
 import { callsById } from "../store/queries/classified-calls";
 import { loadSamples, sampleIds, type Sample, type SampleSize } from "../store/queries/problem-samples";
-import { workingCalls } from "../store/queries/working-calls";
+import { workingIds } from "../store/queries/working-calls";
 import { definitionsFor } from "../store/versions";
 
 /** Groups whose class may be the input's doing, and the others. */
@@ -37,10 +37,10 @@ export async function loadEvidence(
     (a, b) => descending(a.size, b.size) || descending(a.lastAt, b.lastAt) || descending(b.id, a.id),
   );
   const groups = problems.filter(({ kind }) => kind === "group");
-  const inputGroups = groups.filter((group) => familyOf(group.class!));
+  const inputGroups = groups.filter((each) => familyOf(each.class!));
   const sampledGroups = [
     ...inputGroups.slice(0, MAX_INPUT_GROUPS),
-    ...groups.filter((group) => !familyOf(group.class!)).slice(0, MAX_OTHER_GROUPS),
+    ...groups.filter((each) => !familyOf(each.class!)).slice(0, MAX_OTHER_GROUPS),
   ];
   const allFindings = problems.filter(({ kind }) => kind === "finding");
   const findings = sort(
@@ -135,28 +135,35 @@ async function successesAround(
   tool: string,
   times: number[],
 ): Promise<CallRow[]> {
-  const found = new Map<string, CallRow>();
+  const ids: string[] = [];
   for (const at of new Set(times)) {
-    const before = await workingCalls(db, project, tool, { most: WORKING_EACH_SIDE, to: at });
-    const after = await workingCalls(db, project, tool, {
-      most: WORKING_EACH_SIDE,
-      from: at,
-      oldestFirst: true,
-    });
-    for (const call of [...before, ...after]) found.set(call.id, call);
+    ids.push(...(await workingIds(db, project, tool, { most: WORKING_EACH_SIDE, to: at })));
+    ids.push(
+      ...(await workingIds(db, project, tool, { most: WORKING_EACH_SIDE, from: at, oldestFirst: true })),
+    );
   }
-  return [...found.values()].sort(inCallOrder);
+  return (await callsById(db, project, [...new Set(ids)])).sort(inCallOrder);
 }
 
 async function conversationsAround(db: Reader, project: string, failures: Sample[]) {
-  const latest = failures.filter(
-    (failure) => failures.find(({ conversation }) => conversation === failure.conversation) === failure,
-  );
   const conversations = [];
-  for (const failure of latest.slice(0, MAX_CONVERSATIONS)) {
-    const beside = async (side: "<" | ">") =>
-      callsById(db, project, await idsBeside(db, project, failure, side, CALLS_EACH_SIDE));
+  for (const failure of uniqBy(failures, ({ conversation }) => conversation).slice(0, MAX_CONVERSATIONS)) {
+    const beside = (side: "<" | ">") => idsBeside(db, project, failure, side, CALLS_EACH_SIDE);
     conversations.push({ failure, before: (await beside("<")).reverse(), after: await beside(">") });
   }
-  return conversations;
+  const calls = await loadCallsById(
+    db,
+    project,
+    conversations.flatMap(({ before, after }) => [...before, ...after]),
+  );
+  return conversations.map(({ failure, before, after }) => ({
+    failure,
+    before: before.flatMap(calls),
+    after: after.flatMap(calls),
+  }));
+}
+
+async function loadCallsById(db: Reader, project: string, ids: string[]) {
+  const byId = group(await callsById(db, project, ids), ({ id }) => id);
+  return (id: string) => byId.get(id) ?? [];
 }

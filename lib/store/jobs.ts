@@ -5,28 +5,26 @@ import { insertRows, isIn, lesser } from "./db/rows";
 
 export type Job = Selectable<Tables["jobs"]>;
 export type JobRequest = Pick<Job, "kind" | "subject" | "requestedAt"> &
-  Partial<Pick<Job, "dueAt" | "cursor">>;
+  Partial<Pick<Job, "dueAt" | "since">>;
 
 /** The subject of a job for a whole project. */
 export const WHOLE_PROJECT = "";
 
-/** A job that is asked for again starts over, and keeps its place in the queue. */
+/** A job that is asked for again first ends the pass that it has begun, so that requests cannot keep it from ending. */
 export async function requestJobs(tx: Transaction, project: string, requests: JobRequest[]): Promise<void> {
   if (requests.length === 0) return;
   const rows = requests.map((request) => ({
-    cursor: null,
+    since: 0,
     dueAt: request.requestedAt,
     ...request,
-    revision: 0,
     leasedUntil: 0,
     attempts: 0,
   }));
   await insertRows(tx, "jobs", project, rows)
     .onConflict((conflict) =>
       conflict.columns(["project", "kind", "subject"]).doUpdateSet((eb) => ({
-        revision: eb("jobs.revision", "+", 1),
-        cursor: null,
-        requestedAt: lesser(eb.ref("jobs.requestedAt"), eb.ref("excluded.requestedAt")),
+        againSince: lesser(eb.ref("jobs.againSince"), eb.ref("excluded.since")),
+        againAt: lesser(eb.ref("jobs.againAt"), eb.ref("excluded.requestedAt")),
         dueAt: lesser(eb.ref("jobs.dueAt"), eb.ref("excluded.dueAt")),
       })),
     )
@@ -102,6 +100,17 @@ export function updateJob(tx: Transaction, job: Job, change: Partial<Job>): Prom
     .where((eb) => eb.and(keyOf(job)))
     .returningAll()
     .executeTakeFirst();
+}
+
+/** Takes a job for one step, unless another server was first. A pass that has not begun serves all requests so far. */
+export async function leaseJob(tx: Transaction, job: Job, until: number): Promise<Job | undefined> {
+  const leased = await updateJob(tx, job, { leasedUntil: until, dueAt: until, attempts: job.attempts + 1 });
+  if (!leased || leased.cursor !== null || leased.againAt === null) return leased;
+  const [since, requestedAt] = [
+    Math.min(leased.since, leased.againSince!),
+    Math.min(leased.requestedAt, leased.againAt),
+  ];
+  return updateJob(tx, leased, { since, requestedAt, againSince: null, againAt: null });
 }
 
 /** The job as it is now, unless its lease has changed hands. */

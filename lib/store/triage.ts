@@ -26,7 +26,11 @@ export async function setTriage(
     .where("at", "<=", now + LIMITS.clockSkewMs)
     .executeTakeFirstOrThrow();
   const row = { problem, state, changedAt: Math.max(now, at ?? 0) };
-  await db.write((tx) => upsertRows(tx, "triage", project, [row], { key: ["problem"] }));
+  await db.write((tx) => storeTriage(tx, project, row));
+}
+
+export function storeTriage(tx: Transaction, project: string, row: Row<"triage">): Promise<void> {
+  return upsertRows(tx, "triage", project, [row], { key: ["problem"] });
 }
 
 /** Null takes the correction back. */

@@ -1,14 +1,17 @@
 import { FINGERPRINT_VERSION } from "../../analysis/fingerprint";
+import type { Member } from "../../analysis/thread";
 import type { Receipt, UncheckedBatch } from "../../api/events";
 import { PLAIN_SUCCESS } from "../../core/classification";
 import { SECOND } from "../../core/durations";
 import { isFailure } from "../../store/call-row";
 import type { Reader, Transaction } from "../../store/db/database";
+import type { StoredCall } from "../../store/derived/threads";
 import { countByTool } from "../../store/derived/tools";
 import { storeDrops } from "../../store/drops";
 import { inProject, revisionOf, setReceivedAt } from "../../store/projects";
 import { classifyFailures, type Classified } from "../classify";
 import { derive } from "../derive";
+import { followGroups, type Move } from "../follow-groups";
 import { requestAnalysisOfNewCalls } from "../jobs/requests";
 import { awaitJobs } from "../jobs/runner";
 import type { Pipeline } from "../pipeline";
@@ -82,6 +85,7 @@ async function storeCalls(
     classification: early.get(call) ?? merged.get(call) ?? { ...PLAIN_SUCCESS, problems: [] },
   }));
   const problems = members.flatMap(({ classification }) => classification.problems);
+  await followGroups(tx, project, movesOf(removed, members), "report", now);
   const continued = await derive(tx, project, { added: members, removed, problems }, horizon);
 
   await countByTool(tx, project, { added, removed: removed.map(({ call }) => call) }, FINGERPRINT_VERSION);
@@ -94,6 +98,15 @@ async function storeCalls(
     now,
   );
   return accepted;
+}
+
+/** The failures that a later report has put into another group. */
+function movesOf(removed: StoredCall[], added: Member[]): Move[] {
+  const groupOf = new Map(removed.map(({ call, classification }) => [call.id, classification.groupId]));
+  return added.flatMap(({ call: { id, tool }, classification: { groupId: to } }) => {
+    const from = groupOf.get(id);
+    return from && to ? { tool, from, to } : [];
+  });
 }
 
 function receiptOf({ reports, rejected, rejectedTools }: CheckedBatch, accepted: number): Receipt {

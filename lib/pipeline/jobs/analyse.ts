@@ -40,7 +40,7 @@ export const analyseStep: Step = async (
       return { id, ...advice, version, fixedAt: fix ? Date.parse(fix.at) : null };
     },
   );
-  // One step takes a limited number of findings.
+  // The evidence holds a limited number of findings. Another step takes the rest, as long as each step advises some.
   const left = awaitingAdvice.filter((id) => !rows.some((row) => row.id === id));
   const hasMore = left.length > 0 && left.length < awaitingAdvice.length;
 

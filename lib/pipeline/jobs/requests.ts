@@ -7,13 +7,8 @@ import { loadTools } from "../../store/derived/tools";
 import { requestJobs, WHOLE_PROJECT } from "../../store/jobs";
 import { raiseRevision } from "../../store/projects";
 
-/** How far reprocessing has come. A job with no cursor starts at the beginning, and skips nothing. */
-export interface ReprocessCursor {
-  /** The `[at, seq, id]` of the last failure that is done. */
-  after: [number, number, string];
-  /** Whether runs are left as they are around a failure whose class, group and findings stay the same. */
-  skipsUnchanged: boolean;
-}
+/** As `since`: all time, under new rules, so that runs are worked out again even around failures that stay as they were. */
+export const NEW_RULES = -1;
 
 const LONGEST_ANALYSIS_DELAY = 30 * SECOND;
 
@@ -26,7 +21,7 @@ export function requestProjectJob(
   return requestJobs(tx, project, [{ kind, subject: WHOLE_PROJECT, requestedAt: now }]);
 }
 
-/** Has the tools' failures classified again, from the time `since`. So is a batch that is on its way. */
+/** Has the tools' failures classified again, from the time `since`. The new revision has batches under way classified again too. */
 export async function requestReprocessing(
   tx: Transaction,
   project: string,
@@ -34,15 +29,11 @@ export async function requestReprocessing(
   now: number,
   since = 0,
 ): Promise<void> {
-  const cursor = JSON.stringify({
-    after: [since - 1, 0, ""],
-    skipsUnchanged: true,
-  } satisfies ReprocessCursor);
   await raiseRevision(tx, project);
   await requestJobs(
     tx,
     project,
-    [...new Set(tools)].map((subject) => ({ kind: "reprocess", subject, cursor, requestedAt: now })),
+    [...new Set(tools)].map((subject) => ({ kind: "reprocess", subject, since, requestedAt: now })),
   );
 }
 

@@ -7,6 +7,8 @@ import { listTools } from "../../store/queries/list-tools";
 import { onEachEngine } from "../../store/testing/engines";
 import { failure, NOW, pipelineOn, projectIn } from "../../store/testing/events";
 import { eraseProject } from "../commands";
+import { inProject } from "../../store/projects";
+import { requestReprocessing } from "./requests";
 import { awaitAnalysis, runNextJob } from "./runner";
 
 const SEARCH = {
@@ -69,6 +71,25 @@ onEachEngine("jobs", (store) => {
       await store.db.selectFrom("findings").select("id").where("project", "=", project).execute(),
     ).toEqual([]);
     expect(await jobs()).toEqual([]);
+    expect(
+      await store.db.selectFrom("projects").select("name").where("name", "=", project).execute(),
+    ).toEqual([]);
+  });
+
+  it("ends a pass of reprocessing that is requested again after each step", async () => {
+    const { project, send, jobs } = await projectWithJob();
+    await send(Array.from({ length: 700 }, wrongType));
+    const request = (now) =>
+      inProject(store.db, project, (tx) => requestReprocessing(tx, project, ["search"], now));
+    await request(NOW);
+    for (let step = 1; step <= 3; step++) {
+      if (step > 1) await request(NOW + step);
+      await runNextJob(pipelineOn(store.db), { project, kinds: ["reprocess"] });
+    }
+    expect((await jobs()).find(({ kind }) => kind === "reprocess")).toMatchObject({
+      cursor: null,
+      requestedAt: NOW + 2,
+    });
   });
 
   it("keeps a failing job for later, and lets other tools and readers go on", async () => {

@@ -5,6 +5,7 @@ import { MINUTE, SECOND } from "../../core/durations";
 import type { JobKind } from "../../store/column-types";
 import {
   deleteJobs,
+  leaseJob,
   listJobs,
   nextJob,
   reloadJob,
@@ -46,17 +47,14 @@ const doubled = (ms: number, times: number): number => Math.min(ms * 2 ** times,
 /** Takes one step of the next matching job, and tells whether there was one. */
 export async function runNextJob(pipeline: Pipeline, filter: JobFilter): Promise<boolean> {
   const { db, now } = pipeline;
-  const startedAt = now();
-  const next = await nextJob(db, filter, WAITS_FOR, startedAt);
+  const next = await nextJob(db, filter, WAITS_FOR, now());
   if (!next) return false;
-  const leasedUntil = startedAt + doubled(LEASE, next.attempts);
-  const job = await db.write((tx) =>
-    updateJob(tx, next, { leasedUntil, dueAt: leasedUntil, attempts: next.attempts + 1 }),
-  );
+  const job = await db.write((tx) => leaseJob(tx, next, now() + doubled(LEASE, next.attempts)));
   if (!job) return true;
   try {
-    await takeStep(pipeline, job, startedAt);
+    await takeStep(pipeline, job);
   } catch (error) {
+    if (error instanceof LeaseLost) return true;
     const retryAt = now() + doubled(SECOND, next.attempts);
     await db.write((tx) => updateJob(tx, job, { leasedUntil: retryAt, dueAt: retryAt }));
     throw error;
@@ -64,18 +62,29 @@ export async function runNextJob(pipeline: Pipeline, filter: JobFilter): Promise
   return true;
 }
 
-async function takeStep(pipeline: Pipeline, job: Job, startedAt: number): Promise<void> {
+/** Another server has taken the job over, or its project was erased. */
+class LeaseLost extends Error {}
+
+async function takeStep(pipeline: Pipeline, job: Job): Promise<void> {
   const commit = await KINDS[job.kind].step(job, pipeline);
   await inProject(pipeline.db, job.project, async (tx) => {
-    // Another server has taken it over, or its project was erased.
-    if (!(await reloadJob(tx, job))) return;
+    if (!(await reloadJob(tx, job))) throw new LeaseLost();
     const remainder = await commit(tx);
+    const { againAt, againSince } = (await reloadJob(tx, job)) ?? { againAt: null, againSince: null };
     const released = { leasedUntil: 0, attempts: 0 };
-    const isRequestedAgain = ((await reloadJob(tx, job)) ?? job).revision !== job.revision;
-    if (isRequestedAgain)
-      await updateJob(tx, job, { ...released, ...(remainder === "done" && { requestedAt: startedAt }) });
-    else if (remainder === "done") await deleteJobs(tx, job);
-    else await updateJob(tx, job, { ...released, dueAt: pipeline.now(), ...remainder });
+    if (remainder !== "done") {
+      const dueAt = (againAt === null && remainder.dueAt) || pipeline.now();
+      await updateJob(tx, job, { ...released, ...remainder, dueAt });
+    } else if (againAt !== null) {
+      const nextPass = {
+        cursor: null,
+        since: againSince!,
+        requestedAt: againAt,
+        againSince: null,
+        againAt: null,
+      };
+      await updateJob(tx, job, { ...released, ...nextPass });
+    } else await deleteJobs(tx, job);
   });
 }
 
@@ -87,7 +96,10 @@ export async function awaitJobs(pipeline: Pipeline, filter: JobFilter, limitMs =
   const deadline = performance.now() + limitMs;
   let jobs = await listJobs(pipeline.db, filter);
   // Later requests are left out, or steady traffic would keep a reader waiting for ever.
-  const pending = { ...filter, requestedBy: max(jobs, ({ requestedAt }) => requestedAt) };
+  const pending = {
+    ...filter,
+    requestedBy: max(jobs, ({ requestedAt, againAt }) => Math.max(requestedAt, againAt ?? 0)),
+  };
   for (let errors = 0; jobs.length > 0; jobs = await listJobs(pipeline.db, pending)) {
     if (performance.now() > deadline || errors >= MAX_ERRORS) return false;
     // What it waits for may have been requested later, so any matching job is worth a step.
@@ -99,10 +111,12 @@ export async function awaitJobs(pipeline: Pipeline, filter: JobFilter, limitMs =
   return true;
 }
 
+/** After this long a reader is given the findings as they stand. */
+const LONGEST_WAIT = 2 * MINUTE;
 /** The jobs that findings depend on. */
 const ANALYSIS: JobKind[] = ["erase", "redact", "reprocess", "analyse"];
 
-export function awaitAnalysis(pipeline: Pipeline, project: string, limitMs?: number): Promise<boolean> {
+export function awaitAnalysis(pipeline: Pipeline, project: string, limitMs = LONGEST_WAIT): Promise<boolean> {
   return awaitJobs(pipeline, { project, kinds: ANALYSIS }, limitMs);
 }
 

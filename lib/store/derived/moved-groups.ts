@@ -1,3 +1,4 @@
+import { END_OF_TIME } from "../../core/time";
 import type { Reader, Transaction } from "../db/database";
 import { upsertRows } from "../db/rows";
 
@@ -8,13 +9,37 @@ export function recordMove(tx: Transaction, project: string, id: string, movedTo
   return upsertRows(tx, "movedGroups", project, [{ id, movedTo }], { key: ["id"] });
 }
 
-export async function countFailures(db: Reader, project: string, problem: string): Promise<number> {
-  const { failures } = await db
+/** A problem's failures, up to and with the time `until`. */
+export function countFailures(db: Reader, project: string, problem: string, until = END_OF_TIME) {
+  return db
     .selectFrom("problemCalls")
-    .select((eb) => eb.fn.countAll<number>().as("failures"))
+    .select((eb) => [
+      eb.fn.countAll<number>().as("failures"),
+      eb.fn.coalesce(eb.fn.max("at"), eb.lit(0)).as("lastAt"),
+    ])
     .where((eb) => eb.and({ project, problem }))
+    .where("at", "<=", until)
     .executeTakeFirstOrThrow();
-  return failures;
+}
+
+/** The groups whose failures have all moved into this one. */
+export async function groupsMergedInto(db: Reader, project: string, movedTo: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("movedGroups as m")
+    .select("m.id")
+    .where((eb) => eb.and({ project, movedTo }))
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom("problemCalls as pc")
+            .select("pc.id")
+            .where("pc.project", "=", project)
+            .whereRef("pc.problem", "=", "m.id"),
+        ),
+      ),
+    )
+    .execute();
+  return rows.map(({ id }) => id);
 }
 
 /** What a user did to a group, if anything. */

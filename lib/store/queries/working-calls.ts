@@ -1,5 +1,6 @@
 import type { CallRow } from "../call-row";
 import type { Reader } from "../db/database";
+import { callsById } from "./classified-calls";
 import { within } from "./filter";
 
 /** Bounds the search in a tool that seldom works. */
@@ -17,8 +18,17 @@ export async function workingCalls(
   db: Reader,
   project: string,
   tool: string,
-  { most, oldestFirst, ...range }: WorkingRequest,
+  request: WorkingRequest,
 ): Promise<CallRow[]> {
+  return callsById(db, project, await workingIds(db, project, tool, request));
+}
+
+export async function workingIds(
+  db: Reader,
+  project: string,
+  tool: string,
+  { most, oldestFirst, ...range }: WorkingRequest,
+): Promise<string[]> {
   const direction = oldestFirst ? "asc" : "desc";
   const inRange = (times: typeof range) =>
     db
@@ -28,11 +38,15 @@ export async function workingCalls(
       .orderBy("at", direction)
       .orderBy("seq", direction);
   const edge = await inRange(range).select("at").limit(1).offset(SCANNED).executeTakeFirst();
-  return inRange({ ...range, ...(edge && (oldestFirst ? { to: edge.at + 1 } : { from: edge.at })) })
-    .selectAll()
+  const rows = await inRange({
+    ...range,
+    ...(edge && (oldestFirst ? { to: edge.at + 1 } : { from: edge.at })),
+  })
+    .select("id")
     .where((eb) => eb.and({ isError: false, senderClass: null }))
     .where("input", "is not", null)
     .orderBy("id")
     .limit(most)
     .execute();
+  return rows.map(({ id }) => id);
 }

@@ -8,9 +8,9 @@ UPDATE tools SET matchers = '{"input-patterns":' ||
   replace(replace(matchers, '"trait":', '"feature":'), '"workingWithTrait":', '"workingWithFeature":') || '}'
 WHERE matchers IS NOT NULL;
 
-INSERT INTO jobs (project, kind, subject, revision, requested_at, due_at, leased_until, attempts)
+INSERT INTO jobs (project, kind, subject, since, requested_at, due_at, leased_until, attempts)
 SELECT project, 'redact', '', 0, 0, 0, 0, 0
 FROM (SELECT name AS project FROM projects UNION SELECT project FROM tool_versions) stored;
 
-INSERT INTO jobs (project, kind, subject, revision, requested_at, due_at, leased_until, attempts)
+INSERT INTO jobs (project, kind, subject, since, requested_at, due_at, leased_until, attempts)
 SELECT project, CASE WHEN is_erasing THEN 'erase' ELSE 'expire' END, '', 0, 0, 0, 0, 0 FROM retention;
