@@ -1,6 +1,6 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 
-const SLICE_MS = 2;
+const SLICE_MS = 0.5;
 
 /** `map`, with pauses, so that a large batch holds up neither other requests nor an open transaction's next statement. */
 export async function mapInSlices<Item, Result>(
