@@ -23,7 +23,7 @@ export function connectSqlite(file: string): Database {
   const writer = threads({ file, pragmas: [...WRITER_PRAGMAS, "wal_autocheckpoint = 0"] }, { maxThreads: 1 });
   // Two, so that one slow page does not hold up the others.
   const reports = threads(
-    { file, pragmas: [...READER_PRAGMAS, "cache_size = -32768"] },
+    { file, pragmas: [...READER_PRAGMAS, "cache_size = -8192"] },
     { minThreads: 0, maxThreads: 2, idleTimeout: 30 * MINUTE },
   );
   let lookups: ReturnType<typeof open> | undefined;

@@ -6,7 +6,7 @@ type Command = (text: string) => Promise<Outcome>;
 export const WRITER_PRAGMAS = [
   "journal_mode = WAL",
   "synchronous = FULL",
-  "cache_size = -65536",
+  "cache_size = -32768",
   "secure_delete = ON",
 ];
 
