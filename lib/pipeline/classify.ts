@@ -5,6 +5,7 @@ import {
 } from "../analysis/classify-failure";
 import type { Matchers } from "../analysis/detector";
 import type { Call } from "../analysis/evidence";
+import type { RunTask } from "../analysis/tasks";
 import { toEvent, type CallRow } from "../store/call-row";
 import type { Reader } from "../store/db/database";
 import { loadTools } from "../store/derived/tools";
@@ -15,13 +16,20 @@ import { mapInSlices } from "./in-slices";
 /** By row, since two reports of one call share an id. */
 export type Classified = Map<CallRow, ClassifiedFailure>;
 
+/** Compiling a larger definition would hold up the thread that serves requests. */
+const LARGE_DEFINITION = 30_000;
+
 export async function classifyFailures(
   db: Reader,
+  runTask: RunTask,
   project: string,
   failures: CallRow[],
 ): Promise<Classified> {
   const inputs = await withContexts(db, project, failures);
-  const classified = await mapInSlices(inputs, ({ call, context }) => classifyFailure(call, context));
+  const isHeavy = inputs.some(({ call }) => (call.definition?.json.length ?? 0) > LARGE_DEFINITION);
+  const classified = isHeavy
+    ? await runTask("classifyFailures", inputs)
+    : await mapInSlices(inputs, ({ call, context }) => classifyFailure(call, context));
   return new Map(failures.map((failure, index) => [failure, classified[index]!]));
 }
 

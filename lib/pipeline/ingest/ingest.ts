@@ -1,4 +1,5 @@
 import { FINGERPRINT_VERSION } from "../../analysis/fingerprint";
+import type { RunTask } from "../../analysis/tasks";
 import type { Member } from "../../analysis/thread";
 import type { Receipt, UncheckedBatch } from "../../api/events";
 import { PLAIN_SUCCESS } from "../../core/classification";
@@ -26,19 +27,20 @@ const REPROCESS_WAIT = SECOND;
 
 /** Stores the good events of a batch, with all that derives from them, and resolves after the commit. */
 export async function ingest(pipeline: Pipeline, batch: UncheckedBatch): Promise<Receipt> {
-  const { db } = pipeline;
+  const { db, runTask } = pipeline;
   const { project, dropped } = batch;
   const now = pipeline.now();
 
   // Checking and classifying take most of the time, so they are done before the project is locked.
-  const early = await checkAndClassify(db, batch, now);
+  const early = await checkAndClassify(db, runTask, batch, now);
   if (early.reports.length + early.versions.length === 0 && !dropped) return receiptOf(early, 0);
 
   const { receipt, hasNewVersions } = await inProject(db, project, async (tx, revision) => {
-    const prepared = revision === early.revision ? early : await checkAndClassify(tx, batch, now);
+    const prepared = revision === early.revision ? early : await checkAndClassify(tx, runTask, batch, now);
     const hasNewVersions = await storeVersions(tx, project, prepared.versions, now);
     const accepted = await storeCalls(
       tx,
+      runTask,
       project,
       prepared,
       hasNewVersions ? new Map() : prepared.classified,
@@ -53,16 +55,17 @@ export async function ingest(pipeline: Pipeline, batch: UncheckedBatch): Promise
 }
 
 /** The result holds for as long as the project has that `revision`. */
-async function checkAndClassify(db: Reader, batch: UncheckedBatch, now: number) {
+async function checkAndClassify(db: Reader, runTask: RunTask, batch: UncheckedBatch, now: number) {
   const revision = await revisionOf(db, batch.project);
   const checked = await checkBatch(db, batch, now);
   const failures = checked.reports.map(({ call }) => call).filter(isFailure);
-  return { ...checked, revision, classified: await classifyFailures(db, batch.project, failures) };
+  return { ...checked, revision, classified: await classifyFailures(db, runTask, batch.project, failures) };
 }
 
 /** Gives the number of calls that are new. */
 async function storeCalls(
   tx: Transaction,
+  runTask: RunTask,
   project: string,
   { reports, horizon }: CheckedBatch,
   early: Classified,
@@ -77,6 +80,7 @@ async function storeCalls(
 
   const merged = await classifyFailures(
     tx,
+    runTask,
     project,
     added.filter((call) => isFailure(call) && !early.has(call)),
   );

@@ -2,12 +2,12 @@ import { expect, it } from "vitest";
 import { runInThisThread } from "../../analysis/tasks";
 import { MINUTE } from "../../core/durations";
 import { listJobs } from "../../store/jobs";
+import { inProject } from "../../store/projects";
 import { listFindings } from "../../store/queries/list-findings";
 import { listTools } from "../../store/queries/list-tools";
 import { onEachEngine } from "../../store/testing/engines";
 import { failure, NOW, pipelineOn, projectIn } from "../../store/testing/events";
 import { eraseProject } from "../commands";
-import { inProject } from "../../store/projects";
 import { requestReprocessing } from "./requests";
 import { awaitAnalysis, runNextJob } from "./runner";
 
