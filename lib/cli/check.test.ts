@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { replayDefinitions } from "../pipeline/views/replay-definitions";
 import { onEachEngine } from "../store/testing/engines";
-import { projectIn, success } from "../store/testing/events";
+import { pipelineOn, projectIn, success } from "../store/testing/events";
 import { checkCommand } from "./check";
 
 const searchUpTo = (maximum: number) => ({
@@ -54,7 +54,7 @@ onEachEngine("check with a server", (store) => {
       const body = await json(request);
       response
         .setHeader("connection", "close")
-        .end(JSON.stringify(await replayDefinitions(store.db, body.project, body.tools)));
+        .end(JSON.stringify(await replayDefinitions(pipelineOn(store.db), body.project, body.tools)));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void server.close());

@@ -11,6 +11,7 @@ import { listCalls } from "../store/queries/list-calls";
 import { listLoops } from "../pipeline/views/list-loops";
 import { MIGRATIONS, scratchSqlite } from "../store/testing/engines";
 import { runDemo } from "./run";
+import { pipelineOn } from "../store/testing/events";
 
 const NOW = Date.UTC(2026, 11, 9, 13, 20);
 const filter = (params) => parseFilter({ project: "demo", ...params }, NOW);
@@ -27,7 +28,7 @@ beforeAll(async () => {
     }
     const batch = batchSchema.parse(await json(request));
     events.push(...batch.events);
-    response.end(JSON.stringify(await ingest(db, batch, NOW)));
+    response.end(JSON.stringify(await ingest(pipelineOn(db, NOW), batch)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   url = `http://127.0.0.1:${server.address().port}`;

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -203,15 +204,17 @@ async function expectThreeFailedTurns(project: string): Promise<void> {
 test("the Vercel AI SDK 6", async () => {
   const provider = tracing("ai-6");
   const model = new MockLanguageModelV3({
-    doGenerate: async () => ({
-      content: [{ type: "tool-call", toolCallId: "call_0", toolName: "lookup", input: '{"id":1}' }],
-      finishReason: { unified: "tool-calls", raw: undefined },
-      usage: {
-        inputTokens: { total: 9, noCache: 9, cacheRead: 0, cacheWrite: 0 },
-        outputTokens: { total: 3, text: 3, reasoning: 0 },
-      },
-      warnings: [],
-    }),
+    // Spans start at whole milliseconds, so a model that took no time would start together with its tool.
+    doGenerate: () =>
+      sleep(3, {
+        content: [{ type: "tool-call", toolCallId: "call_0", toolName: "lookup", input: '{"id":1}' }],
+        finishReason: { unified: "tool-calls", raw: undefined },
+        usage: {
+          inputTokens: { total: 9, noCache: 9, cacheRead: 0, cacheWrite: 0 },
+          outputTokens: { total: 3, text: 3, reasoning: 0 },
+        },
+        warnings: [],
+      }),
   });
   const tools = {
     lookup: tool({ inputSchema: z.object({ id: z.number() }), execute: throwing(new Error("Not found")) }),
