@@ -9,7 +9,7 @@ import { elapsedMs, median } from "./server/timing";
 import { TOOLS, traffic } from "./server/traffic";
 
 const CALLS = 100_000;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const BATCHES = [...traffic(CALLS, Date.now())];
 
 /** Each sender takes the next batch when its last is acknowledged. */

@@ -14,7 +14,7 @@ import { elapsedMs, median } from "./server/timing";
 import { traffic } from "./server/traffic";
 
 const SPANS = 100_000;
-const ROUNDS = 3;
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const FIGURES = ["Spans a second", "Start to health, ms", "Start to a page, ms", "Memory afterwards, MiB"];
 
 interface Rival {
