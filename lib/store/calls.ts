@@ -2,6 +2,22 @@ import type { CallRow } from "./call-row";
 import type { Reader, Transaction } from "./db/database";
 import { deleteRows, insertRows, keysOf } from "./db/rows";
 
+/** A query of the calls `c` that have these ids, with their classifications `v`. Undefined for no ids. */
+export function selectClassified(db: Reader, project: string, ids: string[]) {
+  const keys = keysOf(db, ids);
+  return (
+    keys &&
+    db
+      .selectFrom(keys.as("k"))
+      .crossJoin("calls as c")
+      .leftJoin("verdicts as v", (join) =>
+        join.onRef("v.project", "=", "c.project").onRef("v.id", "=", "c.id"),
+      )
+      .where("c.project", "=", project)
+      .whereRef("c.id", "=", "k.id")
+  );
+}
+
 /** The stored calls that have these ids, by id. */
 export async function loadCalls(
   db: Reader,

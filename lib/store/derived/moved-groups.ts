@@ -1,6 +1,7 @@
 import { END_OF_TIME } from "../../core/time";
 import type { Reader, Transaction } from "../db/database";
 import { upsertRows } from "../db/rows";
+import { hasNoFailures } from "./problems";
 
 const MAX_MOVES = 10;
 
@@ -28,16 +29,7 @@ export async function groupsMergedInto(db: Reader, project: string, movedTo: str
     .selectFrom("movedGroups as m")
     .select("m.id")
     .where((eb) => eb.and({ project, movedTo }))
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom("problemCalls as pc")
-            .select("pc.id")
-            .where("pc.project", "=", project)
-            .whereRef("pc.problem", "=", "m.id"),
-        ),
-      ),
-    )
+    .where((eb) => hasNoFailures(project, eb.ref("m.id")))
     .execute();
   return rows.map(({ id }) => id);
 }
@@ -65,16 +57,7 @@ export async function currentGroupId(db: Reader, project: string, linked: string
       .selectFrom("movedGroups")
       .select("movedTo")
       .where((eb) => eb.and({ project, id }))
-      .where(({ not, exists }) =>
-        not(
-          exists(
-            db
-              .selectFrom("problemCalls")
-              .select("id")
-              .where((eb) => eb.and({ project, problem: id })),
-          ),
-        ),
-      )
+      .where((eb) => hasNoFailures(project, eb.ref("movedGroups.id")))
       .executeTakeFirst();
     if (!move) break;
     id = move.movedTo;

@@ -1,8 +1,9 @@
 // A problem is an error group or a finding. These are its counts.
 import { group, max, min } from "d3-array";
+import { expressionBuilder, type Expression, type SqlBool } from "kysely";
 import { problemsOf, type CallFacts, type Change, type Classification } from "../../core/classification";
 import { totalTokens } from "../../core/tokens";
-import type { Row, Transaction } from "../db/database";
+import type { Row, Tables, Transaction } from "../db/database";
 import { deleteRows, insertRows, isIn, keysOf, rowsOf, upsertRows } from "../db/rows";
 import { ALL_TIME, bucketOf, PROBLEM_ROLLUP_WIDTHS } from "../time-buckets";
 
@@ -153,6 +154,16 @@ function recount(tx: Transaction, project: string, keys: Pick<Occurrence, "conve
     .execute();
 }
 
+export function hasNoFailures(project: string, problem: Expression<string>): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables>();
+  const failures = eb
+    .selectFrom("problemCalls as pc")
+    .select("pc.id")
+    .where("pc.project", "=", project)
+    .where("pc.problem", "=", problem);
+  return eb.not(eb.exists(failures));
+}
+
 /** A template or a finding's advice quotes messages and inputs, so it goes with the last of them. Without `ids`, all are tried. */
 export async function dropEmptyProblems(tx: Transaction, project: string, ids?: string[]): Promise<void> {
   if (ids?.length === 0) return;
@@ -160,16 +171,7 @@ export async function dropEmptyProblems(tx: Transaction, project: string, ids?: 
     .deleteFrom("problems")
     .where("project", "=", project)
     .$if(ids !== undefined, (query) => query.where((eb) => isIn(eb.ref("id"), [...new Set(ids)])))
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom("problemCalls as pc")
-            .select("pc.id")
-            .where("pc.project", "=", project)
-            .whereRef("pc.problem", "=", "problems.id"),
-        ),
-      ),
-    )
+    .where((eb) => hasNoFailures(project, eb.ref("problems.id")))
     .returning("id")
     .execute();
   await deleteRows(tx, "findings", project, dropped);

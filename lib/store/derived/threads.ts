@@ -1,8 +1,9 @@
 // Reads a thread, which is one conversation's calls of one tool.
 import { PLAIN_SUCCESS, type CallFacts, type Classification } from "../../core/classification";
 import { END_OF_TIME } from "../../core/time";
+import { selectClassified } from "../calls";
 import type { Reader, Row } from "../db/database";
-import { keysOf, rowsOf } from "../db/rows";
+import { rowsOf } from "../db/rows";
 
 type Thread = Pick<CallFacts, "conversation" | "tool">;
 type Position = Pick<CallFacts, "at" | "seq">;
@@ -18,7 +19,7 @@ export interface StoredCall {
   classification: Classification;
 }
 
-export const FACT_COLUMNS = [
+const FACT_COLUMNS = [
   ...(["id", "tool", "sentTool", "conversation", "at", "seq", "turn", "isError", "atEstimated"] as const),
   ...(["model", "release", "environment", "durationMs", "attempts"] as const),
   ...(["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const),
@@ -75,17 +76,8 @@ export async function loadWindows(
 }
 
 export async function loadStoredCalls(db: Reader, project: string, ids: string[]): Promise<StoredCall[]> {
-  const keys = keysOf(db, ids);
-  if (!keys) return [];
-  const rows = await db
-    .selectFrom(keys.as("k"))
-    .crossJoin("calls as c")
-    .leftJoin("verdicts as v", (join) => join.onRef("v.project", "=", "c.project").onRef("v.id", "=", "c.id"))
-    .select(SELECTION)
-    .where("c.project", "=", project)
-    .whereRef("c.id", "=", "k.id")
-    .execute();
-  return rows.map(toStored);
+  const rows = await selectClassified(db, project, ids)?.select(SELECTION).execute();
+  return rows?.map(toStored) ?? [];
 }
 
 function inOtherTurns(db: Reader, project: string, { conversation, tool, turn }: CallFacts) {
